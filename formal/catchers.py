@@ -7,8 +7,9 @@ import re
 
 from instrumented import ROOT, RTL
 
-FOLDING, SHIFTING, SYSTOLIC = (
-    f"sim/test_system.py::test_programs[{kind}]" for kind in ("folding", "shifting", "systolic")
+FOLDING, SHIFTING, SYSTOLIC, DEEP = (
+    f"sim/test_system.py::test_programs[{kind}]"
+    for kind in ("folding", "shifting", "systolic", "deep")
 )
 CORE = "sim/test_core.py::test_core[small]"
 TOP = "sim/test_top.py"
@@ -20,16 +21,19 @@ TRACE, SYSTOLIC_TRACE = f"{_TRACES}[p64-fast]", f"{_TRACES}[p64-classic]"
 CATCHERS = {
     "board/": (SERIAL,),
     "bus/|isocore_top": (TOP, "axi", "bus_secrecy"),
+    "deep_addsub": (DEEP, "adder_sum_deep", "adder_difference_deep"),
+    "deep_regfile": (DEEP, "register_ram_deep"),
+    "serial_shake|keccak_pkg": (DEEP, "wipe_deep"),
     "systolic": (SYSTOLIC, SYSTOLIC_TRACE, "bank_systolic", "cell_systolic"),
-    "mult_bank|delay": (SHIFTING, SYSTOLIC, "bank_wide", "bank_systolic"),
+    "mult_bank|delay": (SHIFTING, SYSTOLIC, DEEP, "bank_wide", "bank_systolic"),
     "column_sum": (SHIFTING, FOLDING, "columns_folding"),
     "reducer": (SHIFTING, FOLDING, "no_overflow_folding", "wipe_shifting"),
-    "mult/": (SHIFTING, FOLDING, TRACE, "bank_wide", "no_overflow_folding"),
-    "addsub/": (FOLDING, SHIFTING, "final_adder", "adder_sum", "adder_difference"),
+    "mult/": (SHIFTING, FOLDING, DEEP, TRACE, "bank_wide", "bank_deep", "no_overflow_folding"),
+    "addsub/": (FOLDING, SHIFTING, DEEP, "final_adder", "adder_sum", "adder_difference"),
     "regfile/": (FOLDING, "register_ram", TRACE),
     "hash/": (FOLDING, TRACE),
     "buffer": (FOLDING, "buffer", CORE),
-    "": (FOLDING, "zeroize", "controller", TRACE, CORE),
+    "": (FOLDING, DEEP, "zeroize", "zeroize_deep", "controller", TRACE, CORE),
 }
 
 

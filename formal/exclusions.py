@@ -20,9 +20,9 @@ _SPARSE = r"\[(?!(0|1|3|7|15|31|63)\])"
 _SPARSE_REASON = "Only seven bits of a round constant can be set."
 
 EXCLUSIONS = (
-    _constant_function("isocore_keccak_round", "turn"),
+    _constant_function("isocore_keccak_pkg", "turn"),
     _constant_function("isocore_mac_array", "low_zeros"),
-    _constant_function("isocore_shake", "round_bits"),
+    _constant_function("isocore_keccak_pkg", "round_bits"),
     _constant_function("isocore_wide_reducer", "fold_weights"),
     Exclusion(
         "isocore_decoder",

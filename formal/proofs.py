@@ -9,7 +9,7 @@ from tasks import BMC, PDR, Bug, Proof
 from isocore.machine.cores import CoreOptions
 from isocore.machine.multipliers import Multiplier
 
-FAST, CLASSIC = preset(P751, "fast"), preset(P751, "classic")
+FAST, CLASSIC, SMALL = preset(P751, "fast"), preset(P751, "classic"), preset(P434, "small")
 # Each DSP product becomes any value of its width. Products of the same operands stay equal.
 FREE_PRODUCTS = ("opt -keepdc -noff", "wreduce t:$mul", "cutpoint t:$mul")
 WIPE_CYCLES = 100
@@ -26,16 +26,22 @@ FREE_DATA = _free("*.u_datapath.operands", "*.zero", "*.byte_read_data", "*.u_bu
 def _units() -> Iterator[Proof]:
     never_wraps = Bug("isocore_addsub", "!corrected[Width];", "direct[Width];")
     one_short = Bug("isocore_addsub", "{1'b0, Bound} + (Width + 1)'(1)", "{1'b0, Bound}")
-    for suffix, design in (("", FAST), ("_small", preset(P434, "small"))):
-        sums = Proof(f"adder_sum{suffix}", "isocore_addsub_proof", design, never_wraps, 1, 4)
-        sums = replace(sums, quick=design is FAST)
-        yield sums
-        yield replace(
-            sums, name=f"adder_difference{suffix}", bug=one_short, parameters={"Subtracts": 1}
-        )
+    sums = Proof("adder_sum", "isocore_addsub_proof", FAST, never_wraps, 1, 4)
+    yield sums
+    yield replace(sums, name="adder_difference", bug=one_short, parameters={"Subtracts": 1})
+    always_wraps = Bug("isocore_deep_addsub", "!corrected[Width];", "1'b1;")
+    early = Bug("isocore_deep_addsub", "correction = subtract_q[3]", "correction = subtract_q[2]")
+    sums = Proof("adder_sum_deep", "isocore_deep_addsub_proof", SMALL, always_wraps, 2, 7)
+    yield sums
+    yield replace(sums, name="adder_difference_deep", bug=early, parameters={"Subtracts": 1})
     forwarding = Bug("isocore_regfile", "collided ? written_q : stored", "stored")
-    yield Proof(
+    ram = Proof(
         "register_ram", "isocore_regfile_proof", FAST, forwarding, 1, 4, models=("isocore_ram",)
+    )
+    yield ram
+    one_port = Bug("isocore_deep_regfile", "<= read_addr_i[port]", "<= read_addr_i[0]")
+    yield replace(
+        ram, name="register_ram_deep", top="isocore_deep_regfile_proof", design=SMALL, bug=one_port
     )
     one_more = Bug("isocore_buffer", "< 15'(released_i)", "<= 15'(released_i)")
     yield Proof("buffer", "isocore_buffer_proof", FAST, one_more, 2, 5, models=("isocore_ram",))
@@ -54,7 +60,7 @@ def _control() -> Iterator[Proof]:
         abstract=FREE_DATA,
     )
     yield any_program
-    yield replace(
+    zeroize = replace(
         any_program,
         name="zeroize",
         top="isocore_zeroize_proof",
@@ -62,9 +68,14 @@ def _control() -> Iterator[Proof]:
         abstract=FREE_DATA + _free("u_core.fault"),
     )
     early_exit = Bug("isocore_byte_unit", "<= !reading.last;", "<= !reading.last && !differs_q;")
-    yield replace(
+    timing = replace(
         any_program, name="constant_time", top="isocore_timing_proof", bug=early_exit, reach=4
     )
+    yield from (zeroize, timing)
+    deep = preset(P64, "small", harden=True)
+    stale_orders = Bug("isocore_datapath", "rst_ni ? decoded : '0", "decoded")
+    yield replace(zeroize, name="zeroize_deep", design=deep, bug=stale_orders, quick=False)
+    yield replace(timing, name="constant_time_deep", design=deep, quick=False)
     yield replace(
         any_program,
         name="bus_secrecy",
@@ -106,10 +117,12 @@ def _wipes() -> Iterator[Proof]:
     )
     stale_flags = Bug("isocore_flags", "{flags_q, public_o,", "{public_o,")
     stale_hash = Bug("isocore_shake", "state_q <= '0;", "state_q[RateBits-1:0] <= '0;")
+    stale_parity = Bug("isocore_serial_shake", "slice_q, parity_q,", "slice_q,")
     for name, params, options, bug in (
         ("shifting", P32, CoreOptions("fast", 2, digit_bits=8, harden=True), stale_operand),
         ("folding", FOLDED_P32, CoreOptions("fast", 2, digit_bits=8), stale_flags),
         ("systolic", P32, CoreOptions("classic", 2), stale_hash),
+        ("deep", P32, CoreOptions("small", digit_bits=8), stale_parity),
     ):
         yield Proof(
             f"wipe_{name}",
@@ -129,6 +142,8 @@ def _banks() -> Iterator[Proof]:
     stuck = Bug("isocore_mult_bank", "if (valid_i && due_q[k])", "if (due_q[k])")
     yield Proof("bank_wide", "isocore_bank_proof", FAST, stuck, 1, 30)
     yield Proof("bank_folding", "isocore_bank_proof", preset(P255, "fast", lanes=2), stuck, 1, 18)
+    early = Bug("isocore_wide_lane", "Deep ? started_q : start_i", "start_i")
+    yield Proof("bank_deep", "isocore_bank_proof", preset(P64, "small", lanes=2), early, 1, 20)
     yield Proof("bank_systolic", "isocore_bank_proof", CLASSIC, stuck, 1, 166)
 
 
@@ -175,6 +190,16 @@ def _wide_parts() -> Iterator[Proof]:
             tree, name=f"columns_{name}", bug=lost_layer, checkers=("isocore_column_checker",)
         )
         yield replace(tree, name=f"no_overflow_{name}", bug=unmasked, parameters={"Ranges": 1})
+    swapped = Bug("isocore_mac_array", "] * limb;", "] * ~limb;")
+    lane = Proof("slicing_deep", "isocore_lane_proof", SMALL, swapped, 1, 6, quick=False)
+    yield replace(lane, checkers=("isocore_slicing_checker",))
+    yield replace(
+        lane,
+        name="tile_deep",
+        bug=narrow_sum,
+        checkers=("isocore_tile_checker",),
+        abstract=FREE_PRODUCTS,
+    )
     near_carries = Bug("isocore_select_add", "span < Chunks;", "2 * span < Chunks;")
     yield Proof("final_adder", "isocore_final_adder_proof", FAST, near_carries, 1, 3)
 

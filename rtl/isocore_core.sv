@@ -37,7 +37,7 @@ module isocore_core
   logic [FlagBits-1:0] written_flag;
   logic [7:0] entry;
   logic units_rst_n, run, running, fault;
-  logic fetch, flag, public_bit, zero, loaded, byte_write, flag_write, flag_data;
+  logic fetch, flag, public_bit, zero, store, loaded, byte_write, flag_write, flag_data;
 
   isocore_supervisor u_supervisor (
       .clk_i,
@@ -115,6 +115,7 @@ module isocore_core
       .loaded_i         (loaded),
       .loaded_register_i(loaded_register),
       .loaded_data_i    (loaded_data),
+      .store_o          (store),
       .operand_o        (operand),
       .zero_o           (zero)
   );
@@ -124,6 +125,7 @@ module isocore_core
       .rst_ni           (units_rst_n),
       .command_i        (command),
       .flag_i           (flag),
+      .store_i          (store),
       .operand_i        (operand),
       .read_addr_o      (byte_read_addr),
       .read_data_i      (byte_read_data),

@@ -24,7 +24,7 @@ RECIPES = (
     Recipe(load("p434"), effort=0),
     Recipe(FEW_ZERO_BITS, CoreOptions("fast", 3, harden=True), effort=0, protocols=("sike",)),
     Recipe(FEW_ZERO_BITS, CoreOptions("classic", 4), effort=0),
-    Recipe(FEW_ZERO_BITS, CoreOptions("small"), effort=0, prefix="other"),
+    Recipe(FEW_ZERO_BITS, CoreOptions("small"), effort=0, protocols=("sike",), prefix="other"),
 )
 # Selections that must be empty, or hold one wire, once the design is flat.
 STRUCTURE = (

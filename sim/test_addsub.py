@@ -1,4 +1,4 @@
-"""The modular adder, with a new operation in every cycle."""
+"""The modular adders, with a new operation in every cycle."""
 
 import itertools
 import random
@@ -26,17 +26,26 @@ async def back_to_back(unit):
     expected = []
     for (a, b), (subtract, drop_a, drop_b) in itertools.product(pairs, modes):
         controls = {"subtract_i": subtract, "drop_a_i": drop_a, "drop_b_i": drop_b}
-        await cycle(unit, valid_i=1, a_i=a, b_i=b, **controls)
+        await cycle(unit, a_i=a, b_i=b, **controls, **job["enables"])
         a, b = a * (1 - drop_a), b * (1 - drop_b)
         assert int(unit.a_zero_o.value) == (a == 0)
-        assert not expected or int(unit.result_o.value) == expected[-1]
         expected.append((a - b if subtract else a + b) % bound)
+        if len(expected) >= job["cycles"]:
+            assert int(unit.result_o.value) == expected[-job["cycles"]]
     report(len(expected))
 
 
+@pytest.mark.parametrize(
+    ("top", "timing"),
+    [
+        ("isocore_addsub", {"cycles": 2, "enables": {"valid_i": 1}}),
+        pytest.param("isocore_deep_addsub", {"cycles": 5, "enables": {}}, marks=pytest.mark.long),
+    ],
+    ids=["shallow", "deep"],
+)
 @pytest.mark.parametrize(("p", "guard_bits"), [(P751, 1), (2**32 - 5, 17)], ids=["p751", "p32"])
-def test_addsub(p, guard_bits):
+def test_addsub(p, guard_bits, top, timing):
     bound = p << guard_bits
     parameters = {"Width": bound.bit_length(), "Bound": literal(bound, bound.bit_length())}
-    job = {"p": p, "bound": bound}
-    assert run_unit(__name__, "isocore_addsub", parameters, job, ["addsub"]) > 1000
+    job = {"p": p, "bound": bound} | timing
+    assert run_unit(__name__, top, parameters, job, ["addsub"]) > 1000

@@ -87,8 +87,10 @@ def test_the_stress_is_real(params, core):
 
 
 def run_bank(params, core, lanes):
-    kind = configure(params, CoreOptions(core)).multiplier
+    configured = configure(params, CoreOptions(core))
+    kind = configured.multiplier
     parameters = {
+        "Deep": literal(configured.deep, 1),
         "Systolic": literal(core == "classic", 1),
         "Lanes": lanes,
         "Width": kind.width,

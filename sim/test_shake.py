@@ -1,9 +1,11 @@
-"""The hash unit, against hashlib."""
+"""The hash units, against hashlib."""
 
 import hashlib
 import random
 
 import cocotb
+import pytest
+from cocotb.triggers import Timer
 
 from benches import begin, cycle, report, run_unit
 
@@ -12,16 +14,17 @@ RATE = 136
 
 @cocotb.test()
 async def messages_round_the_block_size(unit):
-    sizes = begin(unit)["sizes"]
+    job = begin(unit)
+    sizes = job["sizes"]
 
     async def block(data):
         """Turns the rate once, then permutes. Returns what passed by."""
         passed = bytearray()
         for byte in data:
             passed.append(int(unit.data_o.value))
-            await cycle(unit, clear_i=0, round_i=0, shift_i=1, data_i=byte)
-        for _ in range(24):
-            await cycle(unit, round_i=1, shift_i=0)
+            await cycle(unit, clear_i=0, step_i=0, shift_i=1, data_i=byte)
+        await cycle(unit, step_i=1, shift_i=0)
+        await Timer(2 * (job["steps"] - 1), "ns")
         return bytes(passed)
 
     for size in sizes:
@@ -36,5 +39,7 @@ async def messages_round_the_block_size(unit):
     report(len(sizes))
 
 
-def test_shake():
-    assert run_unit(__name__, "isocore_shake", {}, {"sizes": [0, 1, 135, 136, 300]}, ["hash"]) == 5
+@pytest.mark.parametrize(("top", "steps"), [("isocore_shake", 24), ("isocore_serial_shake", 4608)])
+def test_shake(top, steps):
+    job = {"sizes": [0, 1, 135, 136, 300], "steps": steps}
+    assert run_unit(__name__, top, {}, job, ["hash"]) == 5

@@ -24,6 +24,7 @@ KINDS = {
     "folding": (P64, "fast", {"multipliers": 2, "harden": True}),
     "shifting": (P111, "fast", {"multipliers": 4, "digit_bits": 16, "tile": (8, 8)}),
     "systolic": (P64, "classic", {"multipliers": 4}),
+    "deep": (P64, "small", {}),
 }
 RUNS = 6
 

@@ -80,6 +80,25 @@ def test_a_port_clash(compiled):
     assert_rejected(compiled, changes, "port clash")
 
 
+@pytest.mark.parametrize(("gap", "sees"), [(6, 5), (7, None), (8, 9)])
+def test_a_deep_core_cannot_read_a_register_as_the_ram_writes_it(gap, sees):
+    image = compiler.compile_operations(P64, configure(P64, CoreOptions("small")), [victim]).image
+    code = [
+        Instruction(Op.CONST, 1, imm=0, idle=15),
+        Instruction(Op.CONST, 1, imm=1, idle=gap - 1),
+        Instruction(Op.SELECT, 2, 1, 1, idle=15),
+        Instruction(Op.HALT),
+    ]
+    words = tuple(map(image.encoding.encode, code))
+    image, written = replace(image, words=words, constants=(5, 9)), []
+    if sees is None:
+        with pytest.raises(CheckError, match="r1 is read while the RAM writes it"):
+            model.run(image, 0, b"")
+    else:
+        model.run(image, 0, b"", lambda *write: written.append(write[2:]))
+        assert written[-1] == (2, sees)
+
+
 def test_too_many_products_at_once(compiled):
     at, first = find(compiled, lambda a, _: a.op is Op.MUL)
     burst = {at + k: first._replace(d=200 + k, idle=0) for k in range(3)}
@@ -131,7 +150,7 @@ def test_check_points_to_a_bug_in_the_rtl(cli, tmp_path, mine):
     built = cli(f"build {mine} -o out --json").json["build_id"]
     assert cli(f"run out {RUN} --json").json["build_id"] == built
     datapath = tmp_path / "out/rtl/isocore_datapath.sv"
-    datapath.write_text(datapath.read_text().replace("(command_i.op == OpSub),", "(1'b0),"))
+    datapath.write_text(datapath.read_text().replace("(orders.subtract),", "(1'b0),"))
     done = cli(f"run out {RUN}")
     done.refused("the RTL and the model first differ", "program.py:6", "`sub", status=1)
     assert re.search(r"at cycle \d+ of f, in routine f\.1", done.err)

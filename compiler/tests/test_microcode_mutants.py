@@ -57,7 +57,7 @@ def mutate(image, generator):
 
 class Judge:
     def __init__(self, core, folder):
-        chosen = target(P64, core, "none", PROGRAM, multipliers=2)
+        chosen = target(P64, core, "none", PROGRAM, multipliers=2, serial_hash=False)
         export(chosen.build, folder)
         self.compiled, self.build = chosen.recipe.compiled, Build(folder)
         generator = random.Random(1)
@@ -106,6 +106,7 @@ def judge(request, tmp_path):
         ("fast", 100),
         pytest.param("fast", 1000, marks=long),
         pytest.param("classic", 1000, marks=long),
+        pytest.param("small", 1000, marks=long),
     ],
     indirect=["judge"],
 )

@@ -18,6 +18,7 @@ PATIENT = 600  # seconds
         ("xc7", "small", {"digit_bits": 11}),  # few enough bits for the shifting reduction
         ("xc7", "classic", {"multipliers": 2}),
         ("ecp5", "small", {}),
+        ("ecp5", "fast", {"multipliers": 1, "digit_bits": 18, "tile": (18, 18)}),
     ],
 )
 def test_an_exchange_on_the_netlist(family, core, options, tmp_path):

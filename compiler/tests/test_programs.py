@@ -81,6 +81,9 @@ def test_random_primes(bits, residue, core, tmp_path):
         pytest.param(2**521 - 1, "fast", {}, marks=long),
         pytest.param(2**521 - 1, "classic", {"multipliers": 2}, marks=long),
         pytest.param(2**64 - 2**32 + 1, "fast", {"digit_bits": 36, "tile": (18, 18)}, marks=long),
+        pytest.param(
+            load("p434").p, "fast", {"digit_bits": 54, "tile": (18, 18), "deep": True}, marks=long
+        ),
         pytest.param(2**32 - 5, "classic", {"digit_bits": 8}, marks=long),
         pytest.param(2**32 - 5, "fast", {"digit_bits": 8}, marks=long),
         pytest.param(2**32 - 5, "fast", {"digit_bits": 128}, marks=long),
@@ -94,23 +97,25 @@ def test_special_primes_and_shapes(p, core, options, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("params", "core", "multipliers", "first"),
+    ("params", "core", "multipliers", "first", "options"),
     [
-        (P64, "fast", 3, 0),
-        (random_prime(45, 1), "classic", 2, 20),
-        (search(130, 1, 100)[0], "small", 2, 40),
-        pytest.param(load("p377"), "fast", 1, 60, marks=long),
-        pytest.param(random_prime(255, 3), "fast", 7, 80, marks=long),
-        pytest.param(load("p434"), "classic", 6, 100, marks=long),
+        (P64, "fast", 3, 0, {}),
+        (random_prime(45, 1), "classic", 2, 20, {}),
+        (search(130, 1, 100)[0], "small", 2, 40, {}),
+        pytest.param(load("p377"), "fast", 1, 60, {}, marks=long),
+        pytest.param(random_prime(255, 3), "fast", 7, 80, {}, marks=long),
+        pytest.param(load("p434"), "classic", 6, 100, {}, marks=long),
+        pytest.param(P64, "fast", 12, 120, {"deep": True}, marks=long),
+        pytest.param(P64, "classic", 4, 140, {"deep": True}, marks=long),
+        pytest.param(P64, "small", 1, 160, {"deep": False}, marks=long),
     ],
     ids=lambda value: str(getattr(value, "name", value)),
 )
-def test_random_programs_agree_everywhere(params, core, multipliers, first, tmp_path):
+def test_random_programs_agree_everywhere(params, core, multipliers, first, options, tmp_path):
     seeds = range(first, first + 20)
     text = f"from random_programs import *\nALL = [random_operation(s) for s in {seeds}]"
-    chosen = target(
-        params, core, "none", program(tmp_path, text), effort=2, multipliers=multipliers
-    )
+    source = program(tmp_path, text)
+    chosen = target(params, core, "none", source, effort=2, multipliers=multipliers, **options)
     generator, checking = random.Random(first), checking_backend(chosen)
     for seed in [*seeds] * 2:
         xs = b"".join(key(params.bits, generator.randrange(params.p)) for _ in range(5))
@@ -121,14 +126,16 @@ def test_random_programs_agree_everywhere(params, core, multipliers, first, tmp_
         assert figures["branches"] or result.cycles == figures["cycles"]
 
 
-def test_shake256_at_block_boundaries(tmp_path):
+@pytest.mark.parametrize("serial", quick([True, False], True))
+def test_shake256_at_block_boundaries(serial, tmp_path):
     sizes = (1, 134, 135, 136, 137, 272, 300)
     text = f"""
 @operation("hash", data=Data(300))
 def hashed(data):
     return {{f"h{{n}}": shake256(n, data[:7], data[7:n]) for n in {sizes}}}
 """
-    chosen, data = target(P64, "small", "none", program(tmp_path, text)), bytes(range(150)) * 2
+    chosen = target(P64, "small", "none", program(tmp_path, text), serial_hash=serial)
+    data = bytes(range(150)) * 2
     expected = {f"h{n}": hashlib.shake_256(data[: max(7, n)]).digest(n) for n in sizes}
     assert run(chosen, "hash", data=data).outputs == expected
     assert run(chosen, "hash", "model", data=data).outputs == expected

@@ -57,7 +57,6 @@ def test_the_pll_is_in_range_and_never_faster_than_asked(asked, made):
         ("--baud 9500000", ["within 2%"]),
         ("--pins nowhere.lpf", ["cannot read", "nowhere.lpf"]),
         ("--part xc7a35t", ["--part does not apply"]),
-        ("--carry-bits 8", ["16 to 256"]),
     ],
 )
 def test_bad_ecp5_options_leave_no_bitstream(cli, bitstream, options, words):
@@ -154,7 +153,7 @@ def test_a_design_that_does_not_fit_still_gets_its_report(cli, bitstream, monkey
     monkeypatch.setitem(parts.XC7_PARTS, "xc7vx690t", parts.Part("tiny", tiny))
     done = cli(f"synth p64.toml --core small --target {family} -o out --json")
     done.refused("does not fit", f"{done.json['lut']:,} LUTs of 100", status=1)
-    assert done.json["fits"] is False and done.json["units"]["register RAM"]["lut"] > 0
+    assert done.json["fits"] is False and done.json["units"]["controller"]["lut"] > 0
     assert bitstream.exists() == (family == "xc7")
 
 
@@ -187,7 +186,7 @@ def test_a_missed_clock_leaves_no_bitstream(cli, bitstream):
     ],
 )
 def test_the_lint_finds_latches_clocks_and_warnings(cli, tmp_path, was, becomes, words):
-    cli("build p64.toml --core small -o out")
+    cli("build p64.toml --core small --no-deep -o out")
     edited = tmp_path / "out/rtl/regfile/isocore_regfile.sv"
     edited.write_text(edited.read_text().replace(was, becomes))
     command = [sys.executable, ROOT / "scripts/lint_rtl.py", "out"]

@@ -16,9 +16,8 @@ module isocore_addsub_proof
   logic a_zero_o;
 
   isocore_addsub #(
-      .Width    (Width),
-      .Bound    (Bound),
-      .ChunkBits(CarryBits)
+      .Width(Width),
+      .Bound(Bound)
   ) u_addsub (
       .*
   );

@@ -38,7 +38,8 @@ module isocore_bank_proof
       .DigitBits  (DigitBits),
       .RowBits    (RowBits),
       .LimbBits   (LimbBits),
-      .ZeroBits   (ZeroBits)
+      .ZeroBits   (ZeroBits),
+      .Deep       (Deep)
   ) u_bank (
       .*
   );
@@ -167,14 +168,27 @@ module isocore_bank_proof
       logic [3:0] keep;
       assign keep = u_bank.gen_wide.u_mult.gen_lane[k].u_lane.keep_q;
 
+      // A deep lane's sums run a cycle behind its operands.
+      age_t summing, behind_q;
+      assign summing = Deep ? behind_q : since_q[k];
+      always_ff @(posedge clk_i) behind_q <= rst_ni ? since_q[k] : LongAgo;
+
       always_comb begin
         if (live_q) begin
-          assert (keep[0] == (since_q[k] < Digits));
-          assert (u_bank.gen_wide.u_mult.last[k] == (since_q[k] == Digits));
+          assert (u_bank.gen_wide.u_mult.gen_lane[k].u_lane.started_q == (since_q[k] == 1));
+          assert (behind_q <= LongAgo);
+          assert (since_q[k] == 1 ? behind_q >= Interval : older(behind_q) == since_q[k]);
+          if (flying && lane_q == k && age_q == Interval + 1) assert (behind_q == Interval);
+          assert (keep[0] == (summing < Digits));
+          assert (u_bank.gen_wide.u_mult.last[k] == (summing == Digits));
           if (keep[0]) begin
-            assert (u_bank.gen_wide.u_mult.gen_lane[k].u_lane.left_q == Digits - 1 - since_q[k]);
+            assert (u_bank.gen_wide.u_mult.gen_lane[k].u_lane.left_q == Digits - 1 - summing);
           end
         end
+      end
+
+      for (genvar other = 0; other < k; other++) begin : gen_other
+        always_comb if (live_q) assert (behind_q == LongAgo || behind_q != gen_lane[other].behind_q);
       end
 
       // The tile's proof assumes this of both arrays.
@@ -196,13 +210,13 @@ module isocore_bank_proof
         end
       end
       always_comb begin
-        if (live_q && keep[0]) assert (gen_run[0].known && gen_run[0].steps < since_q[k]);
+        if (live_q && keep[0]) assert (gen_run[0].known && gen_run[0].steps < summing);
       end
     end
 
     for (genvar late = 0; late <= 5; late++) begin : gen_tree
       logic here;
-      assign here = flying && age_q == Digits + late;
+      assign here = flying && age_q == Digits + Deep + late;
       if (late == 0) begin : gen_last
         always_comb if (here) own_lane : assert (u_bank.gen_wide.u_mult.lane == lane_q);
       end else begin : gen_stage

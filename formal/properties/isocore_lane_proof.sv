@@ -14,7 +14,8 @@ module isocore_lane_proof
 
   isocore_wide_lane #(
       .Shape(Shape),
-      .Prime(Modulus)
+      .Prime(Modulus),
+      .Deep (Deep)
   ) u_lane (
       .clk_i,
       .rst_ni,

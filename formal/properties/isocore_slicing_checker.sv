@@ -1,13 +1,15 @@
 // Accumulator (r, j) adds row r of the digit times limb j of the number, modulo its width,
-// and the rows and limbs hold every bit of their operands.
+// and the rows and limbs hold every bit of their operands. If Deep, it adds them a cycle later.
 module isocore_slicing_checker
   import isocore_wide_pkg::*;
 #(
     parameter shape_t Shape = '0,
     parameter int     Bits  = 1,
+    parameter bit     Deep  = 1'b0,
     parameter int     Row   = 0,
     parameter int     Limb  = 0
 ) (
+    input logic                        clk_i,
     input logic [Shape.digit_bits-1:0] digit_i,
     input logic [            Bits-1:0] number_i,
     input logic [ sum_bits(Shape)-1:0] earlier_i,
@@ -15,14 +17,17 @@ module isocore_slicing_checker
 );
   logic [rows(Shape)-1:0][Shape.row_bits-1:0] digit;
   logic [ceil_div(Bits, Shape.limb_bits)-1:0][Shape.limb_bits-1:0] number;
-  logic [Shape.row_bits+Shape.limb_bits-1:0] product;
+  logic [Shape.row_bits+Shape.limb_bits-1:0] product, product_q;
+  logic known_q = !Deep;
 
   assign digit   = $bits(digit)'(digit_i);
   assign number  = $bits(number)'(number_i);
   assign product = digit[Row] * number[Limb];
 
+  always_ff @(posedge clk_i) {known_q, product_q} <= {1'b1, product};
+
   always_comb begin
-    slices : assert (sum_i == $bits(sum_i)'(product + earlier_i));
+    if (known_q) slices : assert (sum_i == $bits(sum_i)'((Deep ? product_q : product) + earlier_i));
     if (Row == 0 && Limb == 0) whole_operands : assert (digit == digit_i && number == number_i);
   end
 endmodule
@@ -31,11 +36,13 @@ module isocore_slicing_grid
   import isocore_wide_pkg::*;
 #(
     parameter shape_t Shape = '0,
-    parameter int     Bits  = 1
+    parameter int     Bits  = 1,
+    parameter bit     Deep  = 1'b0
 );
   for (genvar r = 0; r < rows(Shape); r++) begin : gen_row
     for (genvar j = 0; j < ceil_div(Bits, Shape.limb_bits); j++) begin : gen_limb
-      isocore_slicing_checker #(Shape, Bits, r, j) u_checker (
+      isocore_slicing_checker #(Shape, Bits, Deep, r, j) u_checker (
+          .clk_i    (isocore_mac_array.clk_i),
           .digit_i  (isocore_mac_array.digit_i),
           .number_i (isocore_mac_array.number_i),
           .earlier_i(isocore_mac_array.gen_row[r].gen_limb[j].earlier_q),
@@ -45,4 +52,4 @@ module isocore_slicing_grid
   end
 endmodule
 
-bind isocore_mac_array isocore_slicing_grid #(Shape, Bits) u_slicing ();
+bind isocore_mac_array isocore_slicing_grid #(Shape, Bits, Deep) u_slicing ();

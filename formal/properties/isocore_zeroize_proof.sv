@@ -46,6 +46,8 @@ module isocore_zeroize_proof
     if (stop_q[2]) begin
       nothing_is_in_flight :
       assert (!u_core.running && u_core.issued.op == OpNop && u_core.command.op == OpNop
+          && !u_core.u_datapath.orders.sum && !u_core.u_datapath.orders.product && !u_core.store
+          && !u_core.u_datapath.orders.constant
           && !u_core.byte_write && !u_core.loaded && !u_core.u_datapath.result_valid_q
           && !u_core.u_datapath.short_valid && !u_core.u_datapath.product_valid);
       wipe_starts : assert (u_core.run && u_core.fetch && u_core.address == Operations + 1);

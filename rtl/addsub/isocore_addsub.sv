@@ -2,9 +2,8 @@
 // Operands must be below Bound. One operation may start every cycle. Dropping one operand of an
 // addition passes the other through, which is how the core selects between two registers.
 module isocore_addsub #(
-    parameter int               Width     = 16,
-    parameter logic [Width-1:0] Bound     = 16'd65498,
-    parameter int               ChunkBits = 48         // the longest carry chain
+    parameter int               Width = 16,
+    parameter logic [Width-1:0] Bound = 16'd65498
 ) (
     input  logic             clk_i,
     input  logic             valid_i,
@@ -46,8 +45,7 @@ module isocore_addsub #(
   assign majority = Width'((a & b) | (correction & (a | b)));
 
   isocore_select_add #(
-      .Width    (Width + 2),
-      .ChunkBits(ChunkBits)
+      .Width(Width + 2)
   ) u_direct (
       .clk_i,
       .en_i (valid_q),
@@ -57,8 +55,7 @@ module isocore_addsub #(
   );
 
   isocore_select_add #(
-      .Width    (Width + 1),
-      .ChunkBits(ChunkBits)
+      .Width(Width + 1)
   ) u_corrected (
       .clk_i,
       .en_i (valid_q),

@@ -2,8 +2,8 @@
 // The first cycle adds each chunk alone. The second finds every chunk's carry with a prefix
 // network, and picks the chunk's sum or that sum plus one.
 module isocore_select_add #(
-    parameter int Width     = 752,
-    parameter int ChunkBits = 48
+    parameter int Width   = 752,
+    parameter bit Ripples = 1'b0  // add each carry to its chunk: slower, but with fewer LUTs
 ) (
     input  logic             clk_i,
     input  logic             en_i,
@@ -11,6 +11,7 @@ module isocore_select_add #(
     input  logic [Width-1:0] b_i,
     output logic [Width-1:0] sum_o
 );
+  localparam int ChunkBits = 48;
   localparam int Chunks = (Width + ChunkBits - 1) / ChunkBits;
 
   logic [Chunks-1:0] makes_q, passes_q, carries;
@@ -38,6 +39,10 @@ module isocore_select_add #(
       end
     end
 
-    assign sum_o[Low+:Bits] = carries[k] ? sum_q + Bits'(1) : sum_q;
+    if (Ripples) begin : gen_ripple
+      assign sum_o[Low+:Bits] = sum_q + Bits'(carries[k]);
+    end else begin : gen_select
+      assign sum_o[Low+:Bits] = carries[k] ? sum_q + Bits'(1) : sum_q;
+    end
   end
 endmodule

@@ -37,12 +37,13 @@ module isocore_ecp5_top #(
 
   // Configuration clears these, so the reset holds until the PLL has locked.
   /* verilator lint_off PROCASSINIT */
-  logic [3:0] steady_q = '0;
+  logic [4:0] steady_q = '0;
   /* verilator lint_on PROCASSINIT */
 
-  always @(posedge clk) steady_q <= {&steady_q[2:1], steady_q[1:0], locked && button_ni};
+  always @(posedge clk) steady_q <= {steady_q[3], &steady_q[2:1], steady_q[1:0], locked && button_ni};
 
-  assign led_o = steady_q[3];
+  // With a register of its own, the LED's pin does not pull the reset to the edge of the chip.
+  assign led_o = steady_q[4];
 
   isocore_serial_top #(
       .BitCycles(BitCycles)

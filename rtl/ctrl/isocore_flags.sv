@@ -6,15 +6,18 @@ module isocore_flags
     input  logic                clk_i,
     input  logic                clear_i,
     input  command_t            command_i,
-    input  logic                zero_i,       // a cycle after the command: its operand was zero
+    input  logic                zero_i,       // a cycle after the command, or two if Deep
     input  logic                write_i,      // from the byte unit
     input  logic [FlagBits-1:0] write_flag_i,
     input  logic                write_data_i,
     output logic                flag_o,       // flag f of the command
     output logic                public_o
 );
+  localparam int Stages = Deep ? 2 : 1;
+
   typedef struct packed {
     logic                valid;
+    logic                tests;  // its data is to come from zero_i
     logic [FlagBits-1:0] flag;
     logic                data;
   } write_t;
@@ -22,23 +25,30 @@ module isocore_flags
   logic [2**FlagBits-1:0] flags_q;
   logic [3:0] truth_table;
   logic [1:0] row;
-  logic testing_q, unused_command;
-  write_t first_q, second_q;
+  logic unused_command;
+  write_t [Stages-1:0] waiting_q;
+  write_t asked, due, landing_q;
 
   assign flag_o = flags_q[command_i.f];
   assign truth_table = command_i.d[3:0];
   assign row = {flags_q[command_i.imm[OperandBits+:FlagBits]], flags_q[command_i.imm[0+:FlagBits]]};
-  assign unused_command = ^command_i;
+  assign asked = '{
+          valid: command_i.op == OpZero || command_i.op == OpLogic,
+          tests: command_i.op == OpZero,
+          flag: command_i.f,
+          data: truth_table[row]
+      };
+  assign due = waiting_q[Stages-1];
+  assign unused_command = ^{command_i, landing_q.tests};
 
   always_ff @(posedge clk_i) begin
-    testing_q <= command_i.op == OpZero;
-    first_q <= '{command_i.op == OpZero || command_i.op == OpLogic, command_i.f, truth_table[row]};
-    second_q <= '{first_q.valid, first_q.flag, testing_q ? zero_i : first_q.data};
+    waiting_q <= $bits(waiting_q)'({waiting_q, asked});
+    landing_q <= '{due.valid, 1'b0, due.flag, due.tests ? zero_i : due.data};
 
-    if (second_q.valid) flags_q[second_q.flag] <= second_q.data;
+    if (landing_q.valid) flags_q[landing_q.flag] <= landing_q.data;
     if (write_i) flags_q[write_flag_i] <= write_data_i;
     if (command_i.op == OpDeclassify) public_o <= flag_o;
 
-    if (clear_i) {flags_q, public_o, first_q, second_q} <= '0;
+    if (clear_i) {flags_q, public_o, waiting_q, landing_q} <= '0;
   end
 endmodule

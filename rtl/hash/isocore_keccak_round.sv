@@ -1,19 +1,11 @@
-// One round of Keccak-f[1600] (FIPS 202). Lane (x, y) is number x + 5y.
-module isocore_keccak_round (
+// One round of Keccak-f[1600].
+module isocore_keccak_round
+  import isocore_keccak_pkg::*;
+(
     input  logic [24:0][63:0] state_i,
     input  logic [63:0]       constant_i,
     output logic [24:0][63:0] state_o
 );
-  // How far rho turns lane (x, y): the triangular number of its place on pi's orbit of (1, 0).
-  function automatic int turn(int lane_x, int lane_y);
-    int x = 1, y = 0;
-    for (int t = 1; t <= 24; t++) begin
-      if (x == lane_x && y == lane_y) return t * (t + 1) / 2 % 64;
-      {x, y} = {y, (2 * x + 3 * y) % 5};
-    end
-    return 0;
-  endfunction
-
   logic [63:0] parity[5], moved[5][5];
 
   for (genvar x = 0; x < 5; x++) begin : gen_x

@@ -1,29 +1,16 @@
 // The state of SHAKE256, a byte at a time. The microcode pads the message and counts blocks.
 // A shift turns the 136 bytes of the rate down by one: byte 0 is data_o, and returns at the top
-// with data_i added. So a block is absorbed, or squeezed, by 136 shifts and then 24 rounds.
-module isocore_shake (
+// with data_i added. So a block is absorbed, or squeezed, by 136 shifts and then 24 steps.
+module isocore_shake
+  import isocore_keccak_pkg::*;
+(
     input  logic       clk_i,
     input  logic       clear_i,
     input  logic       shift_i,
-    input  logic       round_i,
+    input  logic       step_i,   // one round
     input  logic [7:0] data_i,
     output logic [7:0] data_o
 );
-  localparam int RateBits = 1088;
-  localparam int Rounds = 24;
-
-  // Each round constant has seven bits that may be set, drawn from FIPS 202's shift register.
-  function automatic logic [31:0][6:0] round_bits();
-    logic [7:0] lfsr = 8'h01;
-    round_bits = '0;
-    for (int i = 0; i < 7 * Rounds; i++) begin
-      round_bits[i/7][i%7] = lfsr[0];
-      lfsr = (lfsr << 1) ^ (lfsr[7] ? 8'h71 : 8'h00);
-    end
-  endfunction
-
-  localparam logic [31:0][6:0] RoundBits = round_bits();
-
   logic [1599:0] state_q, permuted;
   logic [63:0] constant;
   logic [4:0] round_q;
@@ -43,7 +30,7 @@ module isocore_shake (
     if (clear_i) begin
       state_q <= '0;
       round_q <= '0;
-    end else if (round_i) begin
+    end else if (step_i) begin
       state_q <= permuted;
       round_q <= round_q == 5'(Rounds - 1) ? '0 : round_q + 1'b1;
     end else if (shift_i) begin

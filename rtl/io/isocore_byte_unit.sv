@@ -10,6 +10,7 @@ module isocore_byte_unit
     input logic             rst_ni,
     input command_t         command_i,
     input logic             flag_i,
+    input logic             store_i,    // operand_i is that of a `store`
     input logic [Width-1:0] operand_i,
 
     output logic [BufferBits-1:0] read_addr_o,
@@ -25,6 +26,9 @@ module isocore_byte_unit
     output logic [    FlagBits-1:0] flag_o,
     output logic                    flag_data_o
 );
+  localparam int PermuteBits = Hashes ? $clog2(PermuteSteps + 1) : 0;
+  localparam int CountBits = PermuteBits > BufferBits ? PermuteBits : BufferBits;
+
   typedef struct packed {
     logic                  valid;  // the step finishes a byte
     logic                  last;
@@ -32,7 +36,8 @@ module isocore_byte_unit
   } step_t;
 
   opcode_e op_q;
-  logic [BufferBits-1:0] seek_q, span_q, source_q, target_q, left_q;
+  logic [BufferBits-1:0] seek_q, span_q, source_q, target_q;
+  logic [CountBits-1:0] left_q;
   logic [7:0] literal_q, held_q, squeezed;
   logic [8*ElementBytes-1:0] element_q;
   logic running_q, second_q, chosen_q, differs_q, paired, starts, unused_inputs;
@@ -79,13 +84,13 @@ module isocore_byte_unit
       flag_o            <= command_i.f;
       loaded_register_o <= command_i.d;
       case (command_i.op)
-        OpLoad, OpStore: left_q <= BufferBits'(ElementBytes);
-        OpBit, OpClear: left_q <= BufferBits'(1);
-        OpPermute: left_q <= BufferBits'(24);
-        default: left_q <= span_q;
+        OpLoad, OpStore: left_q <= CountBits'(ElementBytes);
+        OpBit, OpClear: left_q <= CountBits'(1);
+        OpPermute: left_q <= CountBits'(PermuteSteps);
+        default: left_q <= CountBits'(span_q);
       endcase
     end
-    if (command_i.op == OpStore) element_q <= (8 * ElementBytes)'(operand_i >> GuardBits);
+    if (store_i) element_q <= (8 * ElementBytes)'(operand_i >> GuardBits);
 
     if (!rst_ni) {running_q, waiting_q.valid, using_q.valid, loaded_o} <= '0;
   end
@@ -106,17 +111,38 @@ module isocore_byte_unit
   end
 
   if (Hashes) begin : gen_hash
-    logic absorbs_literal;
-    assign absorbs_literal = loaded_register_o[0];
+    logic clear_q, shift_q, step_q, absorbs_literal;
+    logic [7:0] absorbed;
 
-    isocore_shake u_shake (
-        .clk_i,
-        .clear_i(using_q.valid && op_q == OpClear),
-        .shift_i(using_q.valid && (op_q == OpAbsorb || op_q == OpSqueeze)),
-        .round_i(using_q.valid && op_q == OpPermute),
-        .data_i (op_q == OpSqueeze ? '0 : absorbs_literal ? literal_q : read_data_i),
-        .data_o (squeezed)
-    );
+    // These reach every bit of the state, so they are decoded a cycle ahead.
+    always_ff @(posedge clk_i) begin
+      clear_q <= waiting_q.valid && op_q == OpClear;
+      shift_q <= waiting_q.valid && (op_q == OpAbsorb || op_q == OpSqueeze);
+      step_q  <= waiting_q.valid && op_q == OpPermute;
+    end
+
+    assign absorbs_literal = loaded_register_o[0];
+    assign absorbed = op_q == OpSqueeze ? '0 : absorbs_literal ? literal_q : read_data_i;
+
+    if (SerialHash) begin : gen_serial
+      isocore_serial_shake u_shake (
+          .clk_i,
+          .clear_i(clear_q),
+          .shift_i(shift_q),
+          .step_i (step_q),
+          .data_i (absorbed),
+          .data_o (squeezed)
+      );
+    end else begin : gen_whole
+      isocore_shake u_shake (
+          .clk_i,
+          .clear_i(clear_q),
+          .shift_i(shift_q),
+          .step_i (step_q),
+          .data_i (absorbed),
+          .data_o (squeezed)
+      );
+    end
   end else begin : gen_no_hash
     assign squeezed = '0;
   end

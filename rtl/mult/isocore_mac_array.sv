@@ -8,6 +8,7 @@ module isocore_mac_array
     parameter shape_t Shape = '0,
     parameter int Bits = 32,
     parameter int Shift = 0,
+    parameter bit Deep = 1'b0,  // products wait a cycle in a register; keep_i must follow them
     parameter logic [Bits-1:0] MayBeSet = '1,  // number_i is zero wherever this is
     localparam int Rows = rows(Shape),
     localparam int Limbs = ceil_div(Bits, Shape.limb_bits),
@@ -41,7 +42,15 @@ module isocore_mac_array
       logic [SumBits-1:0] earlier_q;
 
       assign limb = number_i[LimbLow+:LimbBits] >> Zeros;
-      assign upper = Upper'(digit_i[RowLow+:RowBits]) * Upper'(limb) + earlier_q[SumBits-1:Zeros];
+
+      if (Deep) begin : gen_staged
+        logic [RowBits+LimbBits-1:0] product_q;
+        always_ff @(posedge clk_i) product_q <= digit_i[RowLow+:RowBits] * limb;
+        assign upper = Upper'(product_q) + earlier_q[SumBits-1:Zeros];
+      end else begin : gen_direct
+        assign upper =
+            Upper'(digit_i[RowLow+:RowBits]) * Upper'(limb) + earlier_q[SumBits-1:Zeros];
+      end
 
       if (Zeros == 0) begin : gen_whole
         assign sums_o[r][j] = upper;

@@ -14,9 +14,10 @@ module isocore_mult_bank #(
     parameter logic [ModulusBits-1:0] Modulus = 32'hfffffffb,  // p, or a multiple if systolic
     parameter int Digits = 2,
     parameter int DigitBits = 48,
-    parameter int RowBits = 24,  // these three shape only the wide kind
+    parameter int RowBits = 24,  // these four shape only the wide kind
     parameter int LimbBits = 16,
-    parameter int ZeroBits = 0
+    parameter int ZeroBits = 0,
+    parameter bit Deep = 1'b0
 ) (
     input  logic               clk_i,
     input  logic               rst_ni,
@@ -30,7 +31,7 @@ module isocore_mult_bank #(
 );
   localparam int Phases = Systolic ? 2 : 1;
 
-  if (Latency != (Systolic ? 3 * Digits + 4 : Digits + 6)) begin : gen_bad_latency
+  if (Latency != (Systolic ? 3 * Digits + 4 : Digits + 6 + int'(Deep))) begin : gen_bad_latency
     $error("the compiler and the multiplier disagree on the latency");
   end
 
@@ -83,7 +84,8 @@ module isocore_mult_bank #(
     isocore_wide_mult #(
         .Shape(Shape),
         .Prime(Modulus),
-        .Lanes(Lanes)
+        .Lanes(Lanes),
+        .Deep (Deep)
     ) u_mult (
         .start_i(start),
         .*

@@ -11,6 +11,7 @@ module isocore_wide_lane
 #(
     parameter shape_t Shape = '0,
     parameter logic [Shape.prime_bits-1:0] Prime = '0,
+    parameter bit Deep = 1'b0,  // the products of A and B, and all that follows, are a cycle late
     localparam int Rows = rows(Shape),
     localparam int HighLimbs = product_limbs(Shape) - digit_limbs(Shape),
     localparam int SumBits = sum_bits(Shape),
@@ -38,13 +39,17 @@ module isocore_wide_lane
   logic [QuotientLoop:0] keep_q;
   logic [StepBits-1:0] left_q;
   logic [Shape.width-1:0] a_q, b_q;
+  logic started_q, begins;
+
+  assign begins = Deep ? started_q : start_i;
 
   always_ff @(posedge clk_i) begin
-    keep_q <= {keep_q[QuotientLoop-1:0], start_i || (keep_q[0] && left_q != '0)};
+    started_q <= start_i;
+    keep_q <= {keep_q[QuotientLoop-1:0], begins || (keep_q[0] && left_q != '0)};
     last_o <= keep_q[0] && left_q == '0;
-    if (!rst_ni) {keep_q, last_o} <= '0;
+    if (!rst_ni) {started_q, keep_q, last_o} <= '0;
 
-    if (start_i) left_q <= StepBits'(Shape.digits - 2);
+    if (begins) left_q <= StepBits'(Shape.digits - 2);
     else if (keep_q[0]) left_q <= left_q - 1'b1;
 
     a_q <= start_i ? a_i : a_q >> DigitBits;
@@ -57,7 +62,8 @@ module isocore_wide_lane
   isocore_mac_array #(
       .Shape(Shape),
       .Bits (Shape.width),
-      .Shift(DigitLimbs)
+      .Shift(DigitLimbs),
+      .Deep (Deep)
   ) u_array (
       .clk_i,
       .keep_i  (keep_q[0]),

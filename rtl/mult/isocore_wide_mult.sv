@@ -1,12 +1,14 @@
 // Wide-digit Montgomery multipliers, and the one adder tree that finishes all their products.
-// product_o = a_i * b_i / 2^(digits * digit_bits) mod Prime, `digits + 6` cycles after start_i.
+// product_o = a_i * b_i / 2^(digits * digit_bits) mod Prime, `digits + 6` cycles after start_i,
+// or one more if Deep.
 // At most one lane may start in a cycle, and each lane at most every `digits` cycles.
 module isocore_wide_mult
   import isocore_wide_pkg::*;
 #(
     parameter shape_t Shape = '0,
     parameter logic [Shape.prime_bits-1:0] Prime = '0,
-    parameter int Lanes = 1
+    parameter int Lanes = 1,
+    parameter bit Deep = 1'b0
 ) (
     input  logic                   clk_i,
     input  logic                   rst_ni,
@@ -41,7 +43,8 @@ module isocore_wide_mult
   for (genvar k = 0; k < Lanes; k++) begin : gen_lane
     isocore_wide_lane #(
         .Shape(Shape),
-        .Prime(Prime)
+        .Prime(Prime),
+        .Deep (Deep)
     ) u_lane (
         .clk_i,
         .rst_ni,

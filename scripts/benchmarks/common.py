@@ -22,7 +22,7 @@ def built(
     core = CoreOptions(**options)
     if core.multipliers == PRESETS[core.core].multipliers:
         core = replace(core, multipliers=None)  # the same build, under one cache key
-    techniques = replace(Techniques(tables=PRESETS[core.core].tables), **switches or {})
+    techniques = Techniques(**switches or {})
     return build(Recipe(load(name), core, techniques, protocols=(protocol,)))
 
 

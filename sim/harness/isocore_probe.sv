@@ -22,4 +22,12 @@ module isocore_probe #(
   end
 endmodule
 
-bind isocore_regfile isocore_probe #(.Width(Width), .AddrBits(AddrBits)) u_probe (.*);
+bind isocore_datapath isocore_probe #(
+    .Width   (isocore_config_pkg::Width),
+    .AddrBits(isocore_config_pkg::RegisterBits)
+) u_probe (
+    .clk_i,
+    .write_i     (result_valid_q),
+    .write_addr_i(result_register_q),
+    .write_data_i(result_q)
+);

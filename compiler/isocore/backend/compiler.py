@@ -80,12 +80,12 @@ class _Schedules:
     def cost(self, routine: Routine, effort: int) -> int:
         """Without effort, it keeps no schedule: most such routines are candidates that lose."""
         if effort:
-            return self(routine).schedule.cycles + call_overhead(routine)
+            return self(routine).schedule.cycles + call_overhead(routine, self._core)
         if routine not in self._quick:
             self._report(f"timing {routine.name}")
             block = lower_routine(routine, self._core.multiplier)
             self._quick[routine] = schedule(block, self._core, 0).cycles
-        return self._quick[routine] + call_overhead(routine)
+        return self._quick[routine] + call_overhead(routine, self._core)
 
 
 def _code(items: list[Item]) -> Iterator[Block | Routine]:

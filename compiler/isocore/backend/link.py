@@ -46,10 +46,11 @@ class Profile:
     branches: bool = False
 
 
-def call_overhead(routine: Routine) -> int:
+def call_overhead(routine: Routine, core: Core) -> int:
     """Cycles that a call adds to a routine's own, after hiding behind its last sum."""
     pointers = len(routine.parameters) + len(routine.results)
-    return -(-pointers // isa.BOUND_AT_ONCE) + 2 * isa.TRANSFER_CYCLES - (isa.SUM_LATENCY - 1)
+    steering = -(-pointers // isa.BOUND_AT_ONCE) + 2 * isa.TRANSFER_CYCLES
+    return max(0, steering - (core.latency(Op.ADD) - 1))
 
 
 class Linker:

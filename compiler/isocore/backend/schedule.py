@@ -13,7 +13,7 @@ from dataclasses import dataclass
 
 from isocore.backend.blocks import Block, Task
 from isocore.machine.cores import Core
-from isocore.machine.isa import BYTE_OPS, SUM_LATENCY, WRITES_REGISTER, Op
+from isocore.machine.isa import BYTE_OPS, WRITES_REGISTER, Op
 
 # For each task, the tasks that it waits for and the least distance from each.
 Edges = list[list[tuple[int, int]]]
@@ -168,7 +168,7 @@ def _search(problem: _Problem, effort: int, lower_bound: int) -> list[int]:
 def schedule(block: Block, core: Core, effort: int, in_order: bool = False) -> Schedule:
     """With `in_order`, tasks keep the source's order, which needs the fewest registers."""
     if not block.tasks:
-        return Schedule([], SUM_LATENCY, 0)
+        return Schedule([], core.latency(Op.ADD), 0)
     problem = _Problem(block, core)
     lower_bound = problem.lower_bound()
     if in_order:

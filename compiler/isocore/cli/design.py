@@ -20,7 +20,7 @@ from isocore.flows.program_file import ProgramFile
 from isocore.flows.recipe import Recipe
 from isocore.flows.strategy_file import read_strategy
 from isocore.machine.capacity import oversize
-from isocore.machine.cores import PRESETS, CoreOptions
+from isocore.machine.cores import CoreOptions
 from isocore.params import parameter_file
 from isocore.params.primes import built_in, with_bound
 from isocore.protocols.catalog import WARNING, default_protocols
@@ -58,9 +58,8 @@ class Design:
     harden: Annotated[bool, _option("Randomise coordinates, and guard the controller.")] = False
     digit_bits: Annotated[int | None, _option("Default: 48 fast, 16 classic, 17 small.")] = None
     tile: Annotated[str, _option("Unsigned bits that one DSP multiplies.", "AxB")] = "24x17"
-    carry_bits: Annotated[int | None, _option("In one chunk of a sum. Default: 48; 88 small.")] = (
-        None
-    )
+    deep: Annotated[bool | None, _option("More cycles, faster clock. Default: on small.")] = None
+    serial_hash: Annotated[bool | None, _option("A slow, tiny Keccak. Default: on small.")] = None
     registers: Annotated[int | None, _option("The most to use. Default: 512.")] = None
     rom_words: Annotated[int | None, _option("The most to use. Default: 131072.")] = None
     prefix: Annotated[str, _option("Starts module names and C symbols.", "NAME")] = DEFAULT_PREFIX
@@ -82,8 +81,6 @@ class Design:
         files = [Path(name) for name in self.strategy or () if Path(name).suffix]
         methods = [name for name in self.strategy or () if not Path(name).suffix]
         switches = {field.name: getattr(self, field.name) for field in fields(Techniques)[2:]}
-        if self.tables is None:
-            switches["tables"] = self.core not in PRESETS or PRESETS[self.core].tables
         return Techniques(["auto", *methods][-1], tuple(map(read_strategy, files)), **switches)
 
     def recipe(self, source: str, operation: str = "") -> Recipe:
@@ -104,7 +101,8 @@ class Design:
             self.registers,
             self.rom_words,
             self.harden,
-            self.carry_bits,
+            self.deep,
+            self.serial_hash,
         )
         named = tuple(word for words in self.protocol or () for word in words.split(","))
         return Recipe(

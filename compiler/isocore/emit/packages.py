@@ -30,7 +30,7 @@ def config_package(image: Image) -> str:
         "RowBits": multiplier.row_bits,
         "LimbBits": multiplier.limb_bits,
         "ZeroBits": multiplier.zero_bits,
-        "CarryBits": image.core.carry_bits,
+        "PermuteSteps": image.core.permute_steps,
         "Registers": sizes.registers,
         "RegisterBits": _bits(sizes.registers),
         "Pointers": sizes.pointers,
@@ -50,7 +50,9 @@ def config_package(image: Image) -> str:
     lines = [f"int {name} = {value}" for name, value in numbers.items()]
     lines += [
         f"bit Systolic = 1'b{int(multiplier.kind == 'systolic')}",
+        f"bit Deep = 1'b{int(image.core.deep)}",
         f"bit Hashes = 1'b{int(sizes.hashes)}",
+        f"bit SerialHash = 1'b{int(image.core.serial_hash)}",
         f"bit Hardened = 1'b{int(image.core.hardened)}",
         f"logic [7:0] Operations = 8'd{sizes.operations}",
         f"logic [Width-1:0] Bound = {multiplier.width}'h{multiplier.bound:x}",

@@ -46,7 +46,7 @@ class _Comparison:
         history = replay(self._compiled.traces[self._job.number], self._p, self._job.inputs)
 
         def observe(address: int, ready: int, register: int, value: int) -> None:
-            write = Write(ready + 1, register, value, address)
+            write = Write(self._compiled.image.core.write_cycle(ready), register, value, address)
             self._writes.append(write)
             if source := self._compiled.notes[address].value:
                 found = value * self._unscale % self._p

@@ -12,7 +12,7 @@ from isocore.flows import progress
 from isocore.flows.program_file import ProgramFile, running
 from isocore.lang.context import Overflow
 from isocore.lang.operations import Operation
-from isocore.machine.cores import MAX_REGISTERS, MAX_ROM_WORDS, CoreOptions, configure
+from isocore.machine.cores import MAX_REGISTERS, MAX_ROM_WORDS, PRESETS, CoreOptions, configure
 from isocore.params import parameter_file
 from isocore.params.primes import Params
 from isocore.protocols.catalog import Program, default_protocols, gather
@@ -38,6 +38,9 @@ class Recipe:
             raise IsocoreError(f"--effort must be from 0 to {MAX_EFFORT}, not {self.effort}")
         require_prefix(self.prefix)
         configure(self.params, self.core)
+        if self.techniques.tables is None:
+            tables = PRESETS[self.core.core].tables
+            object.__setattr__(self, "techniques", replace(self.techniques, tables=tables))
 
     @property
     def chosen_protocols(self) -> list[str]:

@@ -48,16 +48,23 @@ class Algebra(Protocol):
 
 
 class Storage:
-    """Registers or flags. A write shows only from the cycle in which it is ready."""
+    """Registers or flags. A write shows only from the cycle in which it is ready.
 
-    def __init__(self, kind: str, size: int) -> None:
-        self.kind = kind
+    For `blind` cycles before that, a read gives neither the old value nor the new.
+    """
+
+    def __init__(self, kind: str, size: int, blind: int = 0) -> None:
+        self.kind, self._blind = kind, blind
         self.values: list[Any] = [None] * size
         self.earlier: list[Any] = [None] * size
         self.ready = [0] * size
 
     def read(self, index: int, clock: int) -> Any:
-        return self.values[index] if self.ready[index] <= clock else self.earlier[index]
+        if self.ready[index] <= clock:
+            return self.values[index]
+        if self.ready[index] <= clock + self._blind:
+            raise Violation(f"hazard: {self.kind}{index} is read while the RAM writes it")
+        return self.earlier[index]
 
     def write(self, index: int, value: Any, clock: int, latency: int) -> None:
         if self.ready[index] > clock:
@@ -73,7 +80,7 @@ class Interpreter:
         self.image, self.algebra, self.observer = image, algebra, observer
         self.address = entry
         self.clock = isa.START_CYCLES
-        self.registers = Storage("r", image.sizes.registers)
+        self.registers = Storage("r", image.sizes.registers, blind=image.core.deep)
         self.flags = Storage("f", 1 << image.encoding.flag_bits)
         self.public = Storage("public", 1)
         self.buffer: list[Any] = [None] * image.sizes.buffer_bytes
@@ -86,7 +93,8 @@ class Interpreter:
         self._bytes_free = 0
         self._write_cycles: set[int] = set()
         core = image.core
-        self._product_latency = core.latency(Op.MUL)
+        self._product_latency, self._sum_latency = core.latency(Op.MUL), core.latency(Op.ADD)
+        self._flag_latency = core.latency(Op.LOGIC)
         self._starts: list[deque[int]] = [
             deque(maxlen=core.lanes // core.multiplier.phases)
             for _ in range(core.multiplier.phases)
@@ -112,7 +120,7 @@ class Interpreter:
                 if op is Op.ADD or op is Op.SUB:
                     combine = algebra.add if op is Op.ADD else algebra.sub
                     total = combine(read(locate(a), clock), read(locate(b), clock))
-                    self._write(d, total, isa.SUM_LATENCY)
+                    self._write(d, total, self._sum_latency)
                 elif op is Op.MUL:
                     self._claim_lane()
                     product = algebra.mul(read(locate(a), clock), read(locate(b), clock))
@@ -193,7 +201,7 @@ class Interpreter:
                 value = algebra.lookup(words, imm, self.loops[-1])
             else:
                 value = algebra.constant(words[imm])
-            self._write(instruction.d, value, isa.SUM_LATENCY)
+            self._write(instruction.d, value, self._sum_latency)
             return
         d, a, b = (self.locate(operand) for operand in instruction[1:4])
         register, flag = self.registers.read, self.flags.read
@@ -201,12 +209,12 @@ class Interpreter:
             chosen = register(a, clock)
             if a != b:
                 chosen = algebra.select(flag(f, clock), chosen, register(b, clock))
-            self._write(d, chosen, isa.SUM_LATENCY)
+            self._write(d, chosen, self._sum_latency)
         elif op is Op.ZERO:
-            self.flags.write(f, algebra.is_zero(register(a, clock)), clock, isa.SUM_LATENCY)
+            self.flags.write(f, algebra.is_zero(register(a, clock)), clock, self._flag_latency)
         elif op is Op.LOGIC:
             result = algebra.logic(self._plain(d) & isa.TRUE, flag(a, clock), flag(b, clock))
-            self.flags.write(f, result, clock, isa.SUM_LATENCY)
+            self.flags.write(f, result, clock, self._flag_latency)
         elif op is Op.DECLASSIFY:
             self.public.write(0, algebra.declassify(flag(f, clock)), clock, isa.DECLASSIFY_LATENCY)
         elif op is Op.BIND:

@@ -11,6 +11,7 @@ DECLASSIFY_LATENCY = 2
 TRANSFER_CYCLES = 2  # the least that an instruction which may jump can take
 RATE_BYTES = 136  # of SHAKE256
 KECCAK_ROUNDS = 24
+SERIAL_ROUND_STEPS = 3 * 64  # three passes over the slices
 START_CYCLES = 2  # from start to the issue of the entry table's instruction
 
 
@@ -106,7 +107,7 @@ MANUAL = {
     Op.DIFFER: Entry("f imm", "2n + 3", "flag f = n bytes at target differ from those at imm"),
     Op.CLEAR: Entry("", "4", "The hash state = 0"),
     Op.ABSORB: Entry("d imm", "n + 3", "Shift in n bytes from imm; if d = 1, the byte imm n times"),
-    Op.PERMUTE: Entry("", "27", "Apply Keccak-f to the hash state."),
+    Op.PERMUTE: Entry("", "permutation", "Apply Keccak-f to the hash state."),
     Op.SQUEEZE: Entry("", "n + 3", "Shift n bytes out of the hash state, to target."),
 }
 
@@ -116,18 +117,25 @@ WRITES_FLAG = frozenset({Op.ZERO, Op.LOGIC, Op.BIT, Op.DIFFER})
 HASH_OPS = frozenset(op for op in Op if op >= Op.CLEAR)
 BYTE_OPS = frozenset(op for op in Op if op >= Op.SEEK)
 
+# The cycles that a deep pipeline adds to each latency.
+DEEP_EXTRA = {
+    **dict.fromkeys((Op.ADD, Op.SUB, Op.SELECT, Op.CONST), 5),
+    **dict.fromkeys((Op.ZERO, Op.LOGIC, Op.LOAD), 1),
+    Op.MUL: 2,
+}
+
 # Truth tables for `logic`.
 FALSE, TRUE, FIRST, NOT_FIRST, AND, OR, XOR = 0b0000, 0b1111, 0b1100, 0b0011, 0b1000, 0b1110, 0b0110
 
 
-def byte_latency(op: Op, span: int, element_bytes: int) -> int:
+def byte_latency(op: Op, span: int, element_bytes: int, permute_steps: int) -> int:
     """Cycles for which `op` holds the byte unit; its result is ready after as many."""
     if op in (Op.SEEK, Op.SPAN):
         return 1
     steps = {
         Op.LOAD: element_bytes + 1,
         Op.STORE: element_bytes,
-        Op.PERMUTE: KECCAK_ROUNDS,
+        Op.PERMUTE: permute_steps,
         **dict.fromkeys((Op.BIT, Op.CLEAR), 1),
         **dict.fromkeys((Op.FILL, Op.COPY, Op.ABSORB, Op.SQUEEZE), span),
     }

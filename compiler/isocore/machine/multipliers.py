@@ -77,7 +77,7 @@ def systolic(params: Params, radix_bits: int) -> Multiplier:
     return Multiplier("systolic", params.p, modulus, *fit, words, radix_bits, dsp=words, **timing)
 
 
-def wide(params: Params, digit_bits: int, tile: tuple[int, int]) -> Multiplier:
+def wide(params: Params, digit_bits: int, tile: tuple[int, int], deep: bool = False) -> Multiplier:
     """One digit of A by all of B each cycle, on DSPs that multiply tile[0] by tile[1] bits."""
     _require_digit(digit_bits)
     limb_bits = max(bits for bits in range(1, tile[1] + 1) if digit_bits % bits == 0)
@@ -104,7 +104,7 @@ def wide(params: Params, digit_bits: int, tile: tuple[int, int]) -> Multiplier:
     limbs = ceil_div(fit[1], limb_bits) + ceil_div(max(1, params.bits - zero_bits), limb_bits)
     return Multiplier(
         *("wide", p, p, *fit, digits, digit_bits),
-        latency=digits + 6,
+        latency=digits + 6 + deep,
         interval=digits,
         dsp=rows * limbs,
         row_bits=ceil_div(digit_bits, rows),

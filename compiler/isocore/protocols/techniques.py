@@ -18,7 +18,7 @@ class Techniques:
     batch: int = 4  # evaluations that one block may hold
     overlap: bool = True  # evaluations run beside multiplications and isogenies
     lag: int = 40  # isogenies kept for points that have fallen behind; each takes a few registers
-    tables: bool = True  # a fixed basis's doublings come from the ROM, where that pays
+    tables: bool | None = None  # fixed doublings come from ROM if that pays; None is the preset's
     multiples: bool = True  # a multiple of Alice's kernel is made beside her ladder
     odd_power: bool = True  # an odd e2's 2-isogeny shares the strategy's first column
     pairing: bool = True  # encapsulation's two isogenies run side by side

@@ -32,12 +32,14 @@ LABELS = {
     "rom": "program ROM",
     "datapath": "adder and write port",  # together, since the longest path runs through both
     "regfile": "register RAM",
+    "deep_regfile": "register RAM",
     "mult_bank": "multipliers, shared part",
     "wide_lane": "multiplier lanes",
     "systolic_array": "systolic arrays",
     "byte_unit": "byte unit",
     "buffer": "byte buffer",
     "shake": "hash",
+    "serial_shake": "hash",
 }
 
 
