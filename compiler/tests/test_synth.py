@@ -160,7 +160,7 @@ def test_a_design_that_does_not_fit_still_gets_its_report(cli, bitstream, monkey
 @long
 def test_a_bitstream_for_the_ulx3s(cli, bitstream):
     done = cli(f"{ECP5} --board ulx3s --json").json
-    assert done["fmax_mhz"] >= done["clock_mhz"] == 50
+    assert done["fmax_mhz"] >= done["clock_mhz"] == 65
     assert done["build_id"] == cli("build p64.toml --core small -o built --json").json["build_id"]
     assert done["bitstream"] == f"out/{bitstream.name}" and done["critical_path"]
     # Lattice's preamble, and the command that checks the LFE5U-85F's JTAG id.

@@ -188,7 +188,9 @@ module isocore_bank_proof
       end
 
       for (genvar other = 0; other < k; other++) begin : gen_other
-        always_comb if (live_q) assert (behind_q == LongAgo || behind_q != gen_lane[other].behind_q);
+        always_comb begin
+          if (live_q) assert (behind_q == LongAgo || behind_q != gen_lane[other].behind_q);
+        end
       end
 
       // The tile's proof assumes this of both arrays.

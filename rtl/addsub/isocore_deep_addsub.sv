@@ -13,11 +13,9 @@ module isocore_deep_addsub #(
     output logic             a_zero_o,    // a_i was zero, a cycle ago
     output logic [Width-1:0] result_o
 );
-  logic [Width-1:0] a_q, b_q, waiting_q[2];
-  logic [Width:0] direct_q, corrected, correction;
-  logic [Width-1:0] corrected_q;
+  logic [Width-1:0] a_q, b_q, waiting_q[2], corrected_q;
+  logic [Width:0] direct, direct_q, correction, corrected;  // each with a carry or a sign on top
   logic [4:1] subtract_q;  // bit n follows the operands n cycles late
-  logic [Width:0] direct;
   logic negative_q, correct_q, unused_carry_in;
 
   always_ff @(posedge clk_i) begin

@@ -40,7 +40,9 @@ module isocore_ecp5_top #(
   logic [4:0] steady_q = '0;
   /* verilator lint_on PROCASSINIT */
 
-  always @(posedge clk) steady_q <= {steady_q[3], &steady_q[2:1], steady_q[1:0], locked && button_ni};
+  always @(posedge clk) begin
+    steady_q <= {steady_q[3], &steady_q[2:1], steady_q[1:0], locked && button_ni};
+  end
 
   // With a register of its own, the LED's pin does not pull the reset to the edge of the chip.
   assign led_o = steady_q[4];

@@ -6,7 +6,7 @@ module isocore_flags
     input  logic                clk_i,
     input  logic                clear_i,
     input  command_t            command_i,
-    input  logic                zero_i,       // a cycle after the command, or two if Deep
+    input  logic                zero_i,       // the operand of Stages cycles ago was zero
     input  logic                write_i,      // from the byte unit
     input  logic [FlagBits-1:0] write_flag_i,
     input  logic                write_data_i,
@@ -17,7 +17,6 @@ module isocore_flags
 
   typedef struct packed {
     logic                valid;
-    logic                tests;  // its data is to come from zero_i
     logic [FlagBits-1:0] flag;
     logic                data;
   } write_t;
@@ -26,24 +25,21 @@ module isocore_flags
   logic [3:0] truth_table;
   logic [1:0] row;
   logic unused_command;
+  logic [Stages-1:0] testing_q;
   write_t [Stages-1:0] waiting_q;
   write_t asked, due, landing_q;
 
   assign flag_o = flags_q[command_i.f];
   assign truth_table = command_i.d[3:0];
   assign row = {flags_q[command_i.imm[OperandBits+:FlagBits]], flags_q[command_i.imm[0+:FlagBits]]};
-  assign asked = '{
-          valid: command_i.op == OpZero || command_i.op == OpLogic,
-          tests: command_i.op == OpZero,
-          flag: command_i.f,
-          data: truth_table[row]
-      };
+  assign asked = '{command_i.op inside {OpZero, OpLogic}, command_i.f, truth_table[row]};
   assign due = waiting_q[Stages-1];
-  assign unused_command = ^{command_i, landing_q.tests};
+  assign unused_command = ^command_i;
 
   always_ff @(posedge clk_i) begin
+    testing_q <= Stages'({testing_q, command_i.op == OpZero});
     waiting_q <= $bits(waiting_q)'({waiting_q, asked});
-    landing_q <= '{due.valid, 1'b0, due.flag, due.tests ? zero_i : due.data};
+    landing_q <= '{due.valid, due.flag, testing_q[Stages-1] ? zero_i : due.data};
 
     if (landing_q.valid) flags_q[landing_q.flag] <= landing_q.data;
     if (write_i) flags_q[write_flag_i] <= write_data_i;

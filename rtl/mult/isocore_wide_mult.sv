@@ -1,7 +1,6 @@
 // Wide-digit Montgomery multipliers, and the one adder tree that finishes all their products.
 // product_o = a_i * b_i / 2^(digits * digit_bits) mod Prime, `digits + 6` cycles after start_i,
-// or one more if Deep.
-// At most one lane may start in a cycle, and each lane at most every `digits` cycles.
+// or one more if Deep. At most one lane may start in a cycle, and each every `digits` cycles.
 module isocore_wide_mult
   import isocore_wide_pkg::*;
 #(

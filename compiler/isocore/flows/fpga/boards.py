@@ -92,7 +92,7 @@ class Board:
         return text
 
 
-BOARDS = {"ulx3s": Board(speed=6, mhz=50)}
+BOARDS = {"ulx3s": Board(speed=6, mhz=65)}
 
 
 def sources(build: Build) -> dict[str, bytes]:
