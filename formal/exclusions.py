@@ -20,9 +20,7 @@ _SPARSE = r"\[(?!(0|1|3|7|15|31|63)\])"
 _SPARSE_REASON = "Only seven bits of a round constant can be set."
 
 EXCLUSIONS = (
-    _constant_function("isocore_keccak_pkg", "turn"),
     _constant_function("isocore_mac_array", "low_zeros"),
-    _constant_function("isocore_keccak_pkg", "round_bits"),
     _constant_function("isocore_wide_reducer", "fold_weights"),
     Exclusion(
         "isocore_decoder",
@@ -36,6 +34,13 @@ EXCLUSIONS = (
         "toggle",
         r"words_q",
         "The words of a RAM are storage, and its ports are counted. Proofs cover every address.",
+        unreachable=False,
+    ),
+    Exclusion(
+        "isocore_rom",
+        "toggle",
+        r"words",
+        "The words of a ROM change only as it is loaded, and its ports are counted.",
         unreachable=False,
     ),
     Exclusion("isocore_keccak_round", "toggle", rf"constant_i{_SPARSE}", _SPARSE_REASON),

@@ -27,7 +27,7 @@ BENCHES = (
 )
 TARGETS = {"line": 100, "toggle": 95}
 FOLDER_VARIABLE = "ISOCORE_COVERAGE"
-# The width takes in every signal but the ROMs and the register RAM.
+# The width takes in every signal but large ROMs and RAMs.
 OPTIONS = (
     *("--coverage-line", "--coverage-toggle", "--coverage-max-width", "4000"),
     *("--x-assign", "0", "--x-initial", "0"),

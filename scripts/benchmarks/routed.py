@@ -27,8 +27,8 @@ def small() -> str:
 def comparison() -> str:
     builds = {
         "--core classic --multipliers 4": built("p434", core="classic", multipliers=4),
-        "--multipliers 1 --digit-bits 36 --tile 18x18": built(
-            "p434", multipliers=1, digit_bits=36, tile=(18, 18)
+        "--multipliers 1 --digit-bits 36 --tile 18x18 --deep": built(
+            "p434", multipliers=1, digit_bits=36, tile=(18, 18), deep=True
         ),
     }
     rows = []
