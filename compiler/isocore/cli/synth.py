@@ -22,6 +22,10 @@ NOTES = {
     "xc7": "Note: the logic delay is an estimate without routing; it gives no clock rate.",
     "ecp5": "Note: the clock rate is nextpnr's figure; isocore has not been run on hardware.",
 }
+MHZ_HELP = (
+    f"The PLL's clock ({boards.Board().mhz:g}; {boards.BOARDS['ulx3s'].mhz:g} on the ULX3S), "
+    f"or Vivado's constraint ({vivado.DEFAULT_MHZ:g})."
+)
 
 
 def _option(family: str, text: str, metavar: str | None = None, **limits: Any) -> Any:
@@ -87,7 +91,7 @@ def synth(
     ] = None,
     mhz: Annotated[
         float | None,
-        typer.Option(help="The PLL's clock (80; 50 on the ULX3S), or Vivado's constraint (200)."),
+        typer.Option(help=MHZ_HELP),
     ] = None,
     timeout: Annotated[int, typer.Option(min=1, help="Seconds for the tools.")] = DEFAULT_SECONDS,
     part: Annotated[str | None, _option("xc7", f"{', '.join(parts.XC7_PARTS)}.", "NAME")] = None,
