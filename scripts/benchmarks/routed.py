@@ -26,9 +26,9 @@ def small() -> str:
 
 def comparison() -> str:
     builds = {
-        "--core classic --multipliers 4": built("p434", core="classic", multipliers=4),
-        "--multipliers 1 --digit-bits 36 --tile 18x18 --deep": built(
-            "p434", multipliers=1, digit_bits=36, tile=(18, 18), deep=True
+        "--core classic --multipliers 2": built("p434", core="classic", multipliers=2),
+        "--multipliers 1 --digit-bits 17 --deep --no-tables": built(
+            "p434", switches={"tables": False}, multipliers=1, digit_bits=17, deep=True
         ),
     }
     rows = []
