@@ -12,9 +12,10 @@ from support import CORES, P64, long, target
 from upsets import campaign
 
 
+@long
 @pytest.mark.parametrize(
     ("params", "core"),
-    [*((P64, core) for core in CORES), pytest.param("p434", "fast", marks=long)],
+    [*((P64, core) for core in CORES), ("p434", "fast")],
     ids=lambda value: getattr(value, "name", value),
 )
 def test_all_state_is_the_same_for_two_keys_after_zeroize(params, core, tmp_path):
@@ -43,5 +44,6 @@ def test_no_upset_releases_a_wrong_result(runs):
     assert campaign(runs, harden=True) == {"detected": runs}
 
 
+@long
 def test_the_same_upsets_do_harm_without_hardening():
     assert campaign(60, harden=False)["wrong"] > 0

@@ -57,7 +57,7 @@ async def saturated_and_then_sparse(unit):
     ("params", "core", "lanes"),
     [
         (load("p751"), "fast", 2),
-        (load("p503"), "classic", 4),
+        pytest.param(load("p503"), "classic", 4, marks=pytest.mark.long),
         (load("p434"), "small", 1),
         (plain_prime(2**255 - 19), "fast", 3),
         (plain_prime(2**64 - 59), "classic", 2),

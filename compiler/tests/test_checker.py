@@ -13,7 +13,7 @@ from isocore.lang import Fp, Key, declassify, operation, repeat, routine, select
 from isocore.machine import model
 from isocore.machine.cores import CoreOptions, configure
 from isocore.machine.isa import Instruction, Op
-from support import P64, target
+from support import P64, long, target
 
 SOURCE = """from isocore.lang import Fp, operation
 
@@ -146,6 +146,7 @@ def mine(tmp_path):
     return "p64.toml --protocol none --program mine.py"
 
 
+@long
 def test_check_points_to_a_bug_in_the_rtl(cli, tmp_path, mine):
     built = cli(f"build {mine} -o out --json").json["build_id"]
     assert cli(f"run out {RUN} --json").json["build_id"] == built

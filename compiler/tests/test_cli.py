@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from isocore.flows.inputs import parse_hex
-from support import P64, exchange_cycles, expected_exchange, keys, target
+from support import P64, exchange_cycles, expected_exchange, keys, long, target
 
 KEYS = keys(P64)
 EXPECTED = expected_exchange(P64, KEYS)
@@ -88,6 +88,7 @@ def test_hex_survives_case_and_spacing(data, gap, upper):
     assert parse_hex("x", text.upper() if upper else text) == data
 
 
+@long
 def test_waves_cover_the_chosen_cycles(cli, tmp_path):
     assert cli("run p64.toml sidh-keygen-a --waves w.vcd --waves-cycles 100:120").status == 0
     text = (tmp_path / "w.vcd").read_text()
@@ -95,12 +96,13 @@ def test_waves_cover_the_chosen_cycles(cli, tmp_path):
     assert {int(time) // 10 for time in re.findall(r"^#(\d+)", text, re.M)} == set(range(100, 120))
 
 
-@pytest.mark.long
+@long
 def test_compressed_waves(cli, tmp_path):
     assert cli("run p64.toml sidh-exchange --waves w.fst").status == 0
     assert (tmp_path / "w.fst").stat().st_size > 100_000
 
 
+@long
 def test_a_build_folder_stands_alone(cli, tmp_path):
     built = cli("build p64.toml --protocol sidh sike -o out --json").json
     assert {"name", "cycles", "calls", "lower_bound"} <= set(built["routines"][0])

@@ -38,6 +38,7 @@ def finished(process):
     return json.loads(output)
 
 
+@long
 def test_the_cache_survives_kills_and_races(start, tmp_path):
     line = "run p64.toml sidh-exchange --core small --effort 0"
     for kind in ("builds", "simulators"):
@@ -53,7 +54,8 @@ def test_the_cache_survives_kills_and_races(start, tmp_path):
     assert results[0]["build_id"] == results[1]["build_id"]
 
 
-@pytest.mark.parametrize("params", ["p64.toml", pytest.param("p751", marks=long)])
+@long
+@pytest.mark.parametrize("params", ["p64.toml", "p751"])
 def test_cold_compiles_give_the_same_bytes(start, tmp_path, params):
     for name in "12":
         cold = {"ISOCORE_CACHE": str(tmp_path / f"cache{name}"), "PYTHONHASHSEED": name}

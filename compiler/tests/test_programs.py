@@ -67,7 +67,7 @@ def assert_arithmetic(params, core, folder, **options):
             }
 
 
-@pytest.mark.parametrize("core", CORES)
+@pytest.mark.parametrize("core", quick(CORES, "fast"))
 @pytest.mark.parametrize("residue", quick([1, 3], 1))
 @pytest.mark.parametrize("bits", quick([32, 255, 521, 2048], 32))
 def test_random_primes(bits, residue, core, tmp_path):
@@ -100,8 +100,8 @@ def test_special_primes_and_shapes(p, core, options, tmp_path):
     ("params", "core", "multipliers", "first", "options"),
     [
         (P64, "fast", 3, 0, {}),
-        (random_prime(45, 1), "classic", 2, 20, {}),
-        (search(130, 1, 100)[0], "small", 2, 40, {}),
+        pytest.param(random_prime(45, 1), "classic", 2, 20, {}, marks=long),
+        pytest.param(search(130, 1, 100)[0], "small", 2, 40, {}, marks=long),
         pytest.param(load("p377"), "fast", 1, 60, {}, marks=long),
         pytest.param(random_prime(255, 3), "fast", 7, 80, {}, marks=long),
         pytest.param(load("p434"), "classic", 6, 100, {}, marks=long),
@@ -165,6 +165,7 @@ def test_square_root():
         assert outputs["is_square"] == bytes([is_square]) == bytes([x != P64.p - 1])
 
 
+@long
 def test_another_four_isogeny_inside_sidh():
     chosen = target(P64, program=EXAMPLES / "four_isogeny.py")
     result = run(chosen, "sidh-exchange", **keys(P64))
@@ -172,6 +173,7 @@ def test_another_four_isogeny_inside_sidh():
     assert result.cycles > exchange_cycles(target(P64))
 
 
+@long
 def test_x25519_agrees_with_the_cryptography_package():
     p, generator = 2**255 - 19, random.Random(0)
     chosen = target(plain_prime(p), "fast", "none", EXAMPLES / "x25519.py")
@@ -204,12 +206,10 @@ def test_the_papers_bases_are_those_of_its_table_2(name, starts):
     assert [find(side, params.p, params.e2, params.e3)[0] for side in "ab"] == starts
 
 
+@long
 @pytest.mark.parametrize(
     "params",
-    [
-        next(found for found in search(70, 9, 100) if found.e2 % 2 == 0),
-        pytest.param(load("p503"), marks=long),
-    ],
+    [next(found for found in search(70, 9, 100) if found.e2 % 2 == 0), load("p503")],
     ids=lambda params: params.name,
 )
 def test_the_papers_protocol(params):

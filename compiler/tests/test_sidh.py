@@ -84,14 +84,19 @@ def test_extreme_keys(core, backend):
     assert_exchanges(target(P64, core), list(extreme_cases(P64)), backend)
 
 
-@pytest.mark.parametrize("name", quick(["p434", "p751"], "p434"))
+@long
+@pytest.mark.parametrize("name", ["p434", "p751"])
 def test_extreme_keys_at_full_size(name):
     assert_exchanges(target(name), list(extreme_cases(load(name)))[::4])
 
 
 @pytest.mark.parametrize(
     ("params", "core"),
-    [*((P64, core) for core in CORES), pytest.param(load("p434"), "fast", marks=long)],
+    [
+        (P64, "fast"),
+        *(pytest.param(P64, core, marks=long) for core in ("classic", "small")),
+        pytest.param(load("p434"), "fast", marks=long),
+    ],
 )
 def test_cocotb_gives_the_same_outputs_and_cycles(params, core):
     assert_exchanges(target(params, core), [random_case(params, 1)], "cocotb")
@@ -172,7 +177,7 @@ def test_the_searched_primes_are_varied():
     assert {params.cofactor > 1 for params in primes} == {False, True}
 
 
-@pytest.mark.parametrize("core", CORES)
+@pytest.mark.parametrize("core", quick(CORES, "fast"))
 @pytest.mark.parametrize("bits", quick(SIZES, 96))
 def test_searched_primes_on_the_rtl(bits, core):
     params = searched(bits)[0]
@@ -187,6 +192,7 @@ def test_large_primes_on_the_rtl(name, core):
     assert_exchanges(target(name, core, **options), [random_case(load(name))])
 
 
+@long
 def test_the_hardened_build_gives_the_same_outputs():
     result = run(target(P64, harden=True), "sidh-exchange", seed=bytes(32), **keys(P64))
     assert result.outputs == expected_exchange(P64, keys(P64))

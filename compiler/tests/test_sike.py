@@ -13,7 +13,6 @@ from isocore.machine import model
 from isocore.params.parameter_file import load
 from isocore.protocols.techniques import Techniques
 from support import (
-    CORES,
     P64,
     SIKE_SETS,
     VECTORS,
@@ -101,7 +100,12 @@ def shake(size, *parts):
 
 @pytest.mark.parametrize(
     ("core", "options"),
-    [*((core, {}) for core in CORES), ("fast", {"techniques": Techniques(pairing=False)})],
+    [
+        ("fast", {}),
+        ("small", {}),
+        pytest.param("classic", {}, marks=long),
+        pytest.param("fast", {"techniques": Techniques(pairing=False)}, marks=long),
+    ],
 )
 def test_a_small_prime_against_hashlib_and_the_reference(core, options):
     chosen, s, m, skb = target(P64, core, "sike", **options), b"s" * 16, b"m" * 16, keys(P64)["skb"]

@@ -66,7 +66,7 @@ def test_fast_exchange(name, most_cycles, most_dsp):
 
 @pytest.mark.parametrize(
     ("name", "options", "most_cycles", "most_dsp"),
-    [("p751", {}, 1.15e6, 576), ("p434", {"multipliers": 2}, 0.75e6, 240)],
+    [("p751", {}, 1.15e6, 576), pytest.param("p434", {"multipliers": 2}, 0.75e6, 240, marks=long)],
 )
 def test_fast_sike(name, options, most_cycles, most_dsp):
     chosen = target(name, protocol="sike", **options)

@@ -14,6 +14,7 @@ from support import (
     SIKE_SETS,
     expected_exchange,
     keys,
+    long,
     needs_vectors,
     quick,
     target,
@@ -82,6 +83,7 @@ def test_bad_keys_are_rejected(params, side):
     assert dict(zip(bad, found[2:], strict=True)) == dict.fromkeys(bad, False)
 
 
+@long
 def test_an_ordinary_curve_with_a_true_basis_is_rejected():
     """Only the test of supersingularity can tell. Full 16-torsion is rare, but can be found."""
     params, generator = sidh_prime(4, 2, 134217787), random.Random(2)
