@@ -7,12 +7,15 @@
 #define ISOCORE_MAX_POLLS 0xFFFFFFFFu /* for an operation whose cycles vary */
 #endif
 
+#define FEED_OPERATION 0xFFu
+#define BLOCK_BYTES 136u /* of a message, in each piece */
+
 #define NO_OPERATION ISOCORE_OPERATIONS
 #define IGNORED_EVENTS (ISOCORE_EVENTS_START_IGNORED | ISOCORE_EVENTS_WRITE_IGNORED)
 #define ALL_EVENTS (ISOCORE_EVENTS_DONE | ISOCORE_EVENTS_ERASED | IGNORED_EVENTS)
 
 static const struct {
-  uint32_t input_bytes, output_bytes, cycles;
+  uint32_t input_bytes, output_bytes, cycles, takes_message;
 } operations[ISOCORE_OPERATIONS] = ISOCORE_OPERATION_TABLE;
 
 static const uint8_t prime[] = ISOCORE_PRIME;
@@ -25,6 +28,7 @@ static const struct {
 static isocore_bus device;
 static int attached;
 static unsigned started = NO_OPERATION;
+static isocore_input message; /* of the operation that was started */
 
 static uint32_t get(uint32_t offset) { return device.read(device.context, offset); }
 
@@ -86,6 +90,9 @@ static void read_outputs(const isocore_output *outputs, size_t count) {
 static int inputs_fit(unsigned operation, const isocore_input *inputs, size_t count) {
   if (operation >= ISOCORE_OPERATIONS) return 0;
   size_t left = operations[operation].input_bytes;
+  if (operations[operation].takes_message) {
+    if (!inputs || count-- == 0 || (!inputs[count].data && inputs[count].size > 0)) return 0;
+  }
   for (size_t piece = 0; piece < count; piece++) {
     if (!inputs || !inputs[piece].data || inputs[piece].size > left) return 0;
     left -= inputs[piece].size;
@@ -147,11 +154,34 @@ static int verdict(void) {
   return result == ISOCORE_RESULT_OK ? ISOCORE_OK : ISOCORE_ERROR_FAULT;
 }
 
+static void start(unsigned operation) {
+  put(ISOCORE_REG_COMMAND, ISOCORE_COMMAND_START | operation << ISOCORE_COMMAND_OPERATION_SHIFT);
+}
+
+/* A piece is a count and a block. It returns where the next begins: after the last, the first. */
+static size_t feed(size_t from) {
+  const size_t left = message.size - from, count = left < BLOCK_BYTES ? left : BLOCK_BYTES;
+  uint32_t word = (uint32_t)count;
+  for (uint32_t at = 1; at <= BLOCK_BYTES; at++) {
+    if (at <= count) word |= (uint32_t)message.data[from + at - 1] << 8 * (at % 4);
+    if (at % 4 == 3 || at == BLOCK_BYTES) {
+      put(ISOCORE_REG_INPUT + at - at % 4, word);
+      word = 0;
+    }
+  }
+  start(FEED_OPERATION);
+  return count == BLOCK_BYTES ? from + count : 0;
+}
+
 static int collect(const isocore_output *outputs, size_t count) {
   const uint32_t cycles = operations[started].cycles;
-  /* The second wait covers a wipe that begins as the operation is due to end. */
-  if (wait_until_idle(cycles ? cycles : ISOCORE_MAX_POLLS) && wait_until_idle(WIPE_POLLS)) {
-    return ISOCORE_ERROR_TIMEOUT;
+  for (size_t fed = 0;; fed = feed(fed)) {
+    /* The second wait covers a wipe that begins as the operation is due to end. */
+    if (wait_until_idle(cycles ? cycles : ISOCORE_MAX_POLLS) && wait_until_idle(WIPE_POLLS)) {
+      return ISOCORE_ERROR_TIMEOUT;
+    }
+    if (!operations[started].takes_message) break;
+    if (result_in(get(ISOCORE_REG_STATUS)) != ISOCORE_RESULT_MORE) break;
   }
   read_outputs(outputs, count);
   return verdict();
@@ -194,8 +224,12 @@ int isocore_start(unsigned operation, const isocore_input *inputs, size_t input_
   if (!inputs_in_range(operation, inputs)) return ISOCORE_ERROR_REJECTED;
   if (started != NO_OPERATION || wait_until_idle(WIPE_POLLS)) return ISOCORE_ERROR_BUSY;
   put(ISOCORE_REG_EVENTS, ALL_EVENTS);
+  if (operations[operation].takes_message) {
+    message.data = inputs[--input_count].data;
+    message.size = inputs[input_count].size;
+  }
   write_inputs(inputs, input_count);
-  put(ISOCORE_REG_COMMAND, ISOCORE_COMMAND_START | operation << ISOCORE_COMMAND_OPERATION_SHIFT);
+  start(operation);
   started = operation;
   return ISOCORE_OK;
 }

@@ -51,13 +51,15 @@ int isocore_init_bus(const isocore_bus *bus);
 
 /* Runs any ISOCORE_OP_. The pieces are packed in order, and must add up to the operation's
  * sizes. If the operation fails, no part of a result is left in the outputs. It ends by wiping
- * the core, so no result stays readable on the bus; CYCLES keeps the operation's count. */
+ * the core, so no result stays readable on the bus; CYCLES keeps the operation's count.
+ * If the operation takes a message, that is one more piece, the last, of any size. */
 int isocore_run(unsigned operation, const isocore_input *inputs, size_t input_count,
                 const isocore_output *outputs, size_t output_count);
 
 /* The halves of isocore_run, for a caller that sleeps until the interrupt. Its handler must
  * clear EVENTS.done alone: isocore_finish reads the other events. Whatever isocore_finish returns,
- * it has wiped the core, so it cannot be tried again. */
+ * it has wiped the core, so it cannot be tried again. It also feeds the message, which must
+ * stay in place until then. */
 int isocore_start(unsigned operation, const isocore_input *inputs, size_t input_count);
 int isocore_finish(const isocore_output *outputs, size_t output_count);
 
@@ -78,6 +80,20 @@ int randombytes(unsigned char *data, unsigned long long size);
 int isocore_csidh_keypair(uint8_t *pk, int8_t *sk);
 int isocore_csidh_derive(uint8_t *ss, const uint8_t *pk, const int8_t *sk);
 int isocore_csidh_validate(const uint8_t *pk);
+#endif
+
+#if ISOCORE_HAS_SQISIGN
+#define CRYPTO_PUBLICKEYBYTES ISOCORE_BYTES_SQISIGN_VERIFY_IN_PK
+#define CRYPTO_BYTES ISOCORE_BYTES_SQISIGN_VERIFY_IN_SIG
+
+/* ISOCORE_OK means valid. Whatever is not, a wrong size too, gives ISOCORE_ERROR_REJECTED. */
+int isocore_sqisign_verify(const uint8_t *pk, size_t pk_size, const uint8_t *sig, size_t sig_size,
+                           const uint8_t *msg, size_t msg_size);
+
+/* NIST's form, where sm is the signature and then the message. Only a valid message is copied to
+ * m, which may be sm; otherwise *mlen is 0. */
+int crypto_sign_open(unsigned char *m, unsigned long long *mlen, const unsigned char *sm,
+                     unsigned long long smlen, const unsigned char *pk);
 #endif
 
 #if ISOCORE_HAS_SIKE

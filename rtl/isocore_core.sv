@@ -2,6 +2,7 @@
 // Values cross the ports in wire format, packed in order, first byte lowest. The prime, the
 // sizes and the program come from packages and two ROM images, made by `isocore build`.
 // An operation erases its inputs, so write all of them before each start, or it is refused.
+// Status 7 asks for a piece of a message: write it likewise, and start operation 255.
 module isocore_core
   import isocore_config_pkg::*;
   import isocore_isa_pkg::*;
@@ -41,7 +42,7 @@ module isocore_core
   logic [FlagBits-1:0] written_flag;
   logic [BufferBits-3:0] written_word;
   logic [3:0] written;
-  logic accepted, writable, scanning, missing, tags_match;
+  logic accepted, awaits, feeds, writable, scanning, missing, tags_match;
   logic units_rst_n, run, running, fault, constant_read;
   logic fetch, flag, public_bit, zero, store, loaded, byte_write, flag_write, flag_data;
 
@@ -71,6 +72,8 @@ module isocore_core
       .issued_i    (issued),
       .units_rst_no(units_rst_n),
       .accepted_o  (accepted),
+      .awaits_o    (awaits),
+      .feeds_o     (feeds),
       .run_o       (run),
       .entry_o     (entry)
   );
@@ -91,6 +94,7 @@ module isocore_core
       .rst_ni   (units_rst_n),
       .start_i  (run),
       .entry_i  (entry),
+      .resumes_i(feeds),
       .public_i (public_bit),
       .busy_o   (running),
       .fault_o  (fault),
@@ -112,7 +116,7 @@ module isocore_core
 
   isocore_flags u_flags (
       .clk_i,
-      .clear_i     (!running),
+      .clear_i     (!running && !(Extended && awaits)),
       .command_i   (command),
       .zero_i      (zero),
       .write_i     (flag_write),
@@ -201,6 +205,7 @@ module isocore_core
       .by_host_i   (!busy_o),
       .start_i     (accepted),
       .operation_i,
+      .feeds_i     (feeds),
       .scanning_o  (scanning),
       .missing_o   (missing)
   );

@@ -61,7 +61,7 @@ module isocore_datapath
   logic [Slices-1:0] makes[4], passes[4];
   logic [RegisterBits-1:0] short_register, product_register, register_q, write_addr;
   logic [1:0] drop;
-  logic short_valid, short_is_constant, product_valid, valid_q, write, unused_orders;
+  logic copies, short_valid, short_is_constant, product_valid, valid_q, write, unused_orders;
   source_e source_q;
 
   assign decoded = '{
@@ -80,13 +80,15 @@ module isocore_datapath
 
   always_ff @(posedge clk_i) orders_q <= rst_ni ? orders[ReadStages-2:1] : '0;
 
-  // A `select` is the sum of one operand and zero.
+  // A `select` or a `move` is the sum of one operand and zero.
+  assign copies = Extended && int'(command_i.op) == int'(OpMove);
+
   isocore_pipe #(
       .Cycles(AddressStages - 1),
       .Width (2)
   ) u_drop (
       .clk_i,
-      .data_i(command_i.op == OpSelect ? {flag_i, !flag_i} : 2'b00),
+      .data_i(command_i.op == OpSelect ? {flag_i, !flag_i} : {copies, 1'b0}),
       .data_o(drop)
   );
 

@@ -38,7 +38,7 @@ module isocore_top #(
   logic [1:0] unused_stalls;  // they guard against a second access, which the bridge never makes
   logic request, write, read_answer, write_answer, read_error, write_error;
   logic start, zeroize, clear_cycles, refusing, busy, done, done_q, ended, self_wiped;
-  logic output_read_q;
+  logic feeds, output_read_q;
 
   isocore_axi_bridge #(
       .AddrBits(AddrBits)
@@ -98,6 +98,7 @@ module isocore_top #(
       .clk_i,
       .clear_i (!rst_ni || clear_cycles),
       .start_i (start),
+      .feeds_i (feeds),
       .stop_i  (done || zeroize),
       .cycles_o(cycles)
   );
@@ -106,6 +107,8 @@ module isocore_top #(
   assign clear_cycles = zeroize_i || (zeroize && !from_regs.COMMAND.keep_cycles.value);
   assign refusing = busy || zeroize;
   assign start = from_regs.COMMAND.start.value && !refusing;
+  assign feeds = isocore_isa_pkg::Extended && status == isocore_isa_pkg::StatusMore
+      && from_regs.COMMAND.operation.value == isocore_isa_pkg::FeedOperation;
   assign ended = done && !done_q;
   assign self_wiped =
       status == isocore_isa_pkg::StatusFault || status == isocore_isa_pkg::StatusMissingInput;
@@ -129,6 +132,7 @@ module isocore_top #(
   assign to_regs.FEATURES.sidh.next = isocore_build_pkg::HasSidh;
   assign to_regs.FEATURES.sike.next = isocore_build_pkg::HasSike;
   assign to_regs.FEATURES.csidh.next = isocore_build_pkg::HasCsidh;
+  assign to_regs.FEATURES.sqisign.next = isocore_build_pkg::HasSqisign;
   assign to_regs.FEATURES.hash.next = isocore_config_pkg::Hashes;
   assign to_regs.FEATURES.hardened.next = isocore_build_pkg::Hardened;
   assign to_regs.STATUS.busy.next = busy;

@@ -25,6 +25,7 @@ FEW_ZERO_BITS = sidh_prime(33, 19, 1)
 RECIPES = (
     Recipe(load("p434"), effort=0),
     Recipe(FEW_ZERO_BITS, CoreOptions("fast", 3, harden=True), effort=0, protocols=("sike",)),
+    Recipe(load("sqisign1"), effort=0),
     Recipe(FEW_ZERO_BITS, CoreOptions("classic", 4), effort=0),
     Recipe(FEW_ZERO_BITS, CoreOptions("small"), effort=0, protocols=("sike",), prefix="other"),
 )

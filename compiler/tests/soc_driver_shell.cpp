@@ -66,6 +66,22 @@ long call(const std::string& name, std::istream& words, Bytes& out) {
     const isocore_bus access = {read_register, write_register, nullptr};
     return isocore_init_bus(&access);
   }
+#if ISOCORE_HAS_SQISIGN
+  if (name == "verify") {
+    const Bytes pk = next_value(words), sig = next_value(words), msg = next_value(words);
+    return isocore_sqisign_verify(pk.data(), pk.size(), sig.data(), sig.size(), msg.data(),
+                                  msg.size());
+  }
+  if (name == "open") {
+    const Bytes pk = next_value(words);
+    unsigned long long size = 1;
+    out = next_value(words);
+    const int error = crypto_sign_open(out.data(), &size, out.data(), out.size(), pk.data());
+    out.resize(size);
+    return error;
+  }
+#endif
+#if ISOCORE_HAS_SIKE
   if (name == "keypair") {
     out.assign(CRYPTO_PUBLICKEYBYTES + CRYPTO_SECRETKEYBYTES, kUntouched);
     return crypto_kem_keypair(out.data(), out.data() + CRYPTO_PUBLICKEYBYTES);
@@ -80,6 +96,7 @@ long call(const std::string& name, std::istream& words, Bytes& out) {
     const Bytes ct = next_value(words), sk = next_value(words);
     return crypto_kem_dec(out.data(), ct.data(), sk.data());
   }
+#endif
   if (name == "run") {
     unsigned operation, size;
     words >> operation >> size;
@@ -92,7 +109,9 @@ long call(const std::string& name, std::istream& words, Bytes& out) {
   if (name == "start_operation") {
     unsigned operation;
     words >> operation;
-    const Bytes first = next_value(words), second = next_value(words);
+    static Bytes first, second;  // a message is read until the operation is finished
+    first = next_value(words);
+    second = next_value(words);
     const isocore_input inputs[] = {{first.data(), first.size()}, {second.data(), second.size()}};
     return isocore_start(operation, inputs, 2);
   }

@@ -32,16 +32,28 @@ module isocore_decoder
   logic [2:0][OperandBits-1:0] operands;
   logic [2:0][RegisterBits-1:0] resolved;
 
+  // A `move` adds the loop's index to a or to d, or takes it from a.
+  logic [2:0] indexed;
+  logic [RegisterBits-1:0] shift;
+  logic moves, moves_to;
+
   assign operands = {issued_i.d, issued_i.b, issued_i.a};
+  assign moves = Extended && int'(issued_i.op) == int'(OpMove);
+  assign moves_to = issued_i.f[MoveToBit];
+  assign indexed = {moves && moves_to, 1'b0, moves && !moves_to};
+  assign shift =
+      issued_i.f[MoveDownBit] && !moves_to ? -RegisterBits'(index_i) : RegisterBits'(index_i);
 
   for (genvar k = 0; k < 3; k++) begin : gen_operand
     logic indirect;
     logic [PointerBits-1:0] pointer;
     logic [OffsetBits-1:0] offset;
+    logic [RegisterBits-1:0] named, direct;
 
     assign {indirect, pointer, offset} = operands[k];
-    assign resolved[k] =
-        indirect ? pointers[pointer] + RegisterBits'(offset) : operands[k][RegisterBits-1:0];
+    assign named = operands[k][RegisterBits-1:0];
+    assign direct = Extended && indexed[k] ? named + shift : named;
+    assign resolved[k] = indirect ? pointers[pointer] + RegisterBits'(offset) : direct;
   end
 
   assign read_addr_o[0] = resolved[0];

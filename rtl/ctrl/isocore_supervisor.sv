@@ -35,6 +35,8 @@ module isocore_supervisor
     input  instruction_t           issued_i,      // a `halt` gives the status and the length
     output logic                   units_rst_no,  // also makes each ROM read its tag
     output logic                   accepted_o,    // operation_i starts
+    output logic                   awaits_o,      // an operation has paused for a piece
+    output logic                   feeds_o,       // a start now would let it go on
     output logic                   run_o,         // an operation or the wipe starts
     output logic [AddressBits-1:0] entry_o        // the program's word to fetch while idle
 );
@@ -62,6 +64,8 @@ module isocore_supervisor
   assign writable_o = !busy_o && state_q.roms_good;
   assign units_rst_no = !state_q.stopping;
 
+  assign awaits_o = Extended && state_q.status == StatusMore;
+  assign feeds_o = awaits_o && operation_i == FeedOperation;
   assign asked = start_i && !busy_o;
   assign accepted_o = asked && state_q.roms_good;
   assign run_o = accepted_o || (state_q.deciding && state_q.roms_good);
@@ -105,6 +109,8 @@ module isocore_supervisor
       state_d.done     = !state_q.wiping || state_q.cause != StatusOk;
       state_d.status   = state_q.wiping ? state_q.cause : issued_i.d[2:0];
       state_d.released = BufferBits'({issued_i.a, issued_i.b});
+    end else if (Extended && int'(issued_i.op) == int'(OpAwait)) begin
+      {state_d.done, state_d.status} = {1'b1, StatusMore};
     end
   end
 

@@ -6,6 +6,7 @@
 // and later, so the scan stays ahead of it and costs no time.
 module isocore_input_guard
   import isocore_config_pkg::*;
+  import isocore_isa_pkg::*;
   import isocore_program_pkg::*;
 (
     input logic clk_i,
@@ -17,6 +18,7 @@ module isocore_input_guard
 
     input  logic       start_i,      // begins the scan of operation_i's inputs
     input  logic [7:0] operation_i,
+    input  logic       feeds_i,      // it needs a piece of a message instead
     output logic       scanning_o,   // the inputs are not yet known to be complete
     output logic       missing_o     // only while scanning
 );
@@ -65,6 +67,7 @@ module isocore_input_guard
         last_byte  = InputSizes[InputSizeBits*k+:WordBits+2] - 1'b1;
       end
     end
+    if (Extended && feeds_i) {has_inputs, last_byte} = {1'b1, (WordBits + 2)'(PieceBytes - 1)};
   end
 
   always_comb begin

@@ -42,7 +42,8 @@ class Driver(BusDriver):
         if name not in build.OPERATIONS:
             raise ValueError(f"unknown operation {name!r}; choose from {list(build.OPERATIONS)}")
         expected = build.OPERATIONS[name]["inputs"]
-        sizes = {key: len(value) for key, value in inputs.items()}
+        messages = build.OPERATIONS[name]["messages"]
+        sizes = {key: 0 if key in messages else len(value) for key, value in inputs.items()}
         if sizes != expected:
             raise ValueError(f"{name} takes these bytes: {expected}, not {sizes}")
         packed = b"".join(inputs[key] for key in expected)
@@ -50,5 +51,10 @@ class Driver(BusDriver):
         await self.launch(name, packed)
 
     async def run(self, name: str, /, **inputs: bytes) -> dict[str, bytes]:
+        operation = build.OPERATIONS.get(name, {})
+        claims = (key for key in operation.get("claims", ()) if key in inputs)
+        if any(len(inputs[key]) != operation["inputs"][key] for key in claims):
+            self.cycles = None
+            return {"valid": b"\0"}
         await self.start(name, **inputs)
         return await self.finish(name)

@@ -24,8 +24,10 @@ namespace {
 using Bytes = std::vector<uint8_t>;
 
 const struct {
-  uint32_t input_bytes, output_bytes, cycles;
+  uint32_t input_bytes, output_bytes, cycles, takes_message;
 } kOperations[] = ISOCORE_OPERATION_TABLE;
+
+constexpr size_t kMessageBytes = 200;  // two pieces
 
 isocore_verilated_bus<MODEL>* bus;
 
@@ -54,9 +56,13 @@ void check_cycles(unsigned operation) {
 // False if the operation rejects its inputs.
 bool run(unsigned operation, const Bytes& packed, Bytes& result) {
   result.resize(kOperations[operation].output_bytes);
-  const isocore_input input = {packed.data(), packed.size()};
+  const Bytes message = drawn(kOperations[operation].takes_message ? kMessageBytes : 0);
+  std::vector<isocore_input> inputs;
+  for (const Bytes* piece : {&packed, &message}) {
+    if (!piece->empty()) inputs.push_back({piece->data(), piece->size()});
+  }
   const isocore_output output = {result.data(), result.size()};
-  const int error = isocore_run(operation, &input, !packed.empty(), &output, !result.empty());
+  const int error = isocore_run(operation, inputs.data(), inputs.size(), &output, !result.empty());
   if (error == ISOCORE_ERROR_REJECTED) {
     std::printf("operation %u rejected its input\n", operation);
     return false;

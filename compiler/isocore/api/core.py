@@ -134,9 +134,9 @@ class Core:
         baud: int | None = None,
         port_timeout: float | None = None,
     ) -> kat.Verdict:
-        """Checks SIKE's three operations against each record of a NIST .rsp file."""
+        """Checks each record of a NIST .rsp file: SIKE's three operations, or SQIsign's one."""
         choice = runner.choose(backend, optional_path(port), baud, port_timeout)
-        records = kat.read(as_path(file), kat.sike_prime(self.target), count)
+        records = kat.read(as_path(file), kat.prime_of(self.target), count)
         with self._runner.opened(choice) as opened:
             failures = kat.failures(records, self.target, opened)
         return kat.Verdict(choice.name, len(records) - len(failures), len(failures), failures)
@@ -154,6 +154,12 @@ class Core:
         for name in names or ():
             require_type("each of names", name, str)
         return timing.measure(self.target.design, self.target.build, inputs, names)
+
+    @public
+    def limits(self, inputs: Mapping[str, Any] | None = None) -> dict[str, str | None]:
+        """What binds each operation: "issue slot", "multipliers" or "latency". As for `cycles`."""
+        loads = timing.loads(self.target.design, self.target.build, inputs)
+        return {name: load and load.limit(self.target.core) for name, load in loads.items()}
 
     @public
     def write(

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import count
 
-from isocore.backend.blocks import Block, Invocation, Item, Place, Slot, Task
+from isocore.backend.blocks import Block, Invocation, Item, Loop, Place, Slot, Task
 from isocore.backend.schedule import Schedule
 from isocore.ir.graph import Line
 from isocore.machine.isa import WRITES_FLAG
@@ -86,11 +86,11 @@ def _lifetimes(items: list[Item]) -> dict[Slot, list[int]]:
                 touch(list(_places(item)))
             elif isinstance(item, Invocation):
                 touch(item.bases)
-            else:
-                starts.append(touch(item.state))
+            elif isinstance(item, Loop):
+                starts.append(touch(item.state + item.lists))
                 from_before.append(set())
                 visit(item.body)
-                end = touch(item.state)
+                end = touch(item.state + item.lists)
                 starts.pop()
                 for slot in from_before.pop():
                     spans[slot][1] = end

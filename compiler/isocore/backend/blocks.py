@@ -32,7 +32,7 @@ class Task:
     b: "Task | Place | None" = None
     flag: "Task | Place | None" = None
     d: int = 0
-    imm: int = 0  # of a `sub`, the number of its offset
+    imm: int = 0  # of a `sub` or a `move`, what its f field holds
     words: tuple[int, ...] = ()  # what a `const` reads from; imm counts from their start
     indexed: bool = False  # whether a `const` adds the loop's index
     span: int = 0  # the length that a byte operation works on
@@ -72,7 +72,14 @@ class Loop:
     line: Line
     state: list[Place] = field(default_factory=list)
     bounds: list[int] = field(default_factory=list)  # of the state, on a lazy core
+    lists: list[Place] = field(default_factory=list)  # the start of each that it collects
     body: list["Item"] = field(default_factory=list)
 
 
-Item = Block | Invocation | Loop
+class Pause(NamedTuple):
+    """The wait for a piece of a message."""
+
+    line: Line
+
+
+Item = Block | Invocation | Loop | Pause

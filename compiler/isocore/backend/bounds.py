@@ -8,7 +8,7 @@ from operator import le
 from typing import NamedTuple
 
 from isocore.ir import ops
-from isocore.ir.graph import Region, Routine, Value, members
+from isocore.ir.graph import Region, Routine, Value, members, placed
 from isocore.machine.isa import Op
 from isocore.machine.lazy import LARGEST, OFFSETS, PRODUCT, RESTING
 
@@ -42,7 +42,7 @@ def parameter_bounds(routine: Routine) -> list[list[int]]:
 
 def _after_pass(region: Region, state: list[int]) -> list[int]:
     """No less than lowering will find, since a reduction only makes a bound smaller."""
-    known = dict(zip(members(region.carried), state, strict=True))
+    known = dict(zip(placed(region.carried), state, strict=True))
 
     def bound(value: Value) -> int:
         is_word = isinstance(value.op, ops.Constant | ops.Lookup)
@@ -58,7 +58,7 @@ def _after_pass(region: Region, state: list[int]) -> list[int]:
         elif step.op in (ops.ADD, ops.SUB):
             plan = plan_sum(Op.ADD if step.op is ops.ADD else Op.SUB, *map(bound, step.args))
             known[step] = plan.bound if plan else LARGEST
-    return [min(bound(value), RESTING) for value in members(region.updated)]
+    return [min(bound(value), RESTING) for value in placed(region.updated)]
 
 
 def state_bounds(region: Region, initial: list[int]) -> list[int]:

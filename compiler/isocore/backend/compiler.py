@@ -10,7 +10,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from isocore.backend.allocate import Allocation, Demand, allocate_slots
-from isocore.backend.blocks import Block, Item, Loop
+from isocore.backend.blocks import Block, Invocation, Item, Loop
 from isocore.backend.buffer import place_strings
 from isocore.backend.fusion import Allowance, fuse
 from isocore.backend.link import Linker, Profile, Scheduled
@@ -19,6 +19,7 @@ from isocore.backend.schedules import Schedules
 from isocore.backend.sizing import Linked, fit, size_hardware
 from isocore.checker.check import check
 from isocore.checker.claims import Note, Witness
+from isocore.hashing.pieces import PIECE_BYTES
 from isocore.host.errors import InputError
 from isocore.ir.graph import Line, Region, Routine, Trace, Value, members, walk
 from isocore.ir.ops import Arithmetic
@@ -64,8 +65,8 @@ def _code(items: list[Item], times: int = 1) -> Iterator[tuple[Block | Routine, 
     """Each block and each call, and how often it runs."""
     for item in items:
         if isinstance(item, Loop):
-            yield from _code(item.body, times * (item.region.count if item.region else 1))
-        else:
+            yield from _code(item.body, times * (item.region.sure_passes if item.region else 1))
+        elif isinstance(item, Block | Invocation):
             yield item if isinstance(item, Block) else item.call.routine, times
 
 
@@ -80,7 +81,7 @@ def _require_room(trace: Trace, core: Core) -> None:
             arithmetic[core.rom_budget].line,
         )
     for region in (step for step in steps if isinstance(step, Region)):
-        carried = sum(value.kind == "field" for value in members(region.carried))
+        carried = sum(value.kind == "field" for value in members(region.carried + region.lists))
         _require_registers(trace.name, Demand(carried, region.line), core)
 
 
@@ -115,7 +116,7 @@ class _Layout:
         self.demand = Allocation.covering([])
 
     def lower(self, trace: Trace, line: Line | None = None) -> _Lowered:
-        addresses, end = place_strings(trace, self._input_bytes)
+        addresses, end = place_strings(trace, self._input_bytes, self._core.element_bytes)
         if end >= MAX_BUFFER_BYTES:
             message = f"{trace.name} needs {end} bytes of buffer; the limit is {MAX_BUFFER_BYTES}"
             raise ProgramError(message, line)
@@ -202,8 +203,11 @@ def compile_operations(
         raise InputError(f"a build holds at most {MAX_OPERATIONS} operations")
     check_ranges(core.multiplier)
     schedules = Schedules(core, effort, report)
-    library = Library(params, schedules.cost, effort, core.rom_budget)
-    longest_input = max(operation.input_size(params) for operation in operations)
+    library = Library(params, schedules.cost, effort, core.rom_budget, core.spares_products)
+    specs = [operation.inputs(params) for operation in operations]
+    longest_input = max(sum(spec.size for spec in inputs) for inputs in specs)
+    if any(spec.form == "message" for spec in chain.from_iterable(specs)):
+        longest_input = max(longest_input, PIECE_BYTES)
     input_bytes = max(4, -(-longest_input // 4) * 4)
     audits = {
         operation.name: Audit(operation, doubts[operation.name], library)

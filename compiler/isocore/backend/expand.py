@@ -6,10 +6,11 @@ from typing import Any
 
 from isocore.backend.blocks import Block, Place, Task
 from isocore.backend.bounds import plan_sum
+from isocore.hashing.keccak import RATE_BYTES
 from isocore.ir import ops
 from isocore.ir.graph import Line, Value
 from isocore.machine import isa, lazy
-from isocore.machine.isa import Indexing, Op
+from isocore.machine.isa import Indexing, Moving, Op
 from isocore.machine.multipliers import Multiplier
 
 ARITHMETIC = {ops.ADD: Op.ADD, ops.SUB: Op.SUB, ops.MUL: Op.MUL}
@@ -69,10 +70,33 @@ class Expander:
         if value.kind == "bytes":
             self._string(value, self._addresses[original])
         elif value.kind == "bit" and not isinstance(value.op, ops.Declassify):
-            self.made[value] = self._bit(value)
+            self.made[value] = self._bit(value, original)
+        elif value.kind == "sponge":
+            self._sponge(value)
         elif value.kind == "field" and not isinstance(value.op, ops.Constant):
             self.made[value] = self._element(value)
             self.made[value].value = original
+
+    def item(self, value: Value, original: Value, places: list[Place]) -> None:
+        """Reads the one of these neighbouring places that the loop's index picks."""
+        assert isinstance(value.op, ops.Item)
+        self._line, is_up = value.line, value.op.step > 0
+        mode, start = (Moving.FROM_UP, places[0]) if is_up else (Moving.FROM_DOWN, places[-1])
+        task = self.made[value] = self._task(Op.MOVE, a=start, imm=mode, value=original)
+        self._bounded(task, max(self._bounds.get(place, 0) for place in places))
+
+    def keep(self, value: Value, start: Place) -> int:
+        """Writes to the place that is the loop's index after `start`. It returns the bound."""
+        source = self.within(self.source(value), lazy.RESTING, value.line)
+        self._task(Op.MOVE, a=source, imm=Moving.TO_UP, target=start)
+        return self._bounds.get(source, 0)
+
+    def take_inputs(self, inputs: Value) -> None:
+        """Moves the inputs away from where the host wrote them."""
+        self._line = inputs.line
+        if inputs.size:
+            self.move(Op.COPY, self._addresses[inputs], inputs.size, 0)
+            self.move(Op.FILL, 0, inputs.size, 0)
 
     def move(self, op: Op, target: int, size: int, imm: int, flag: Source | None = None) -> Task:
         self._task(Op.SEEK, imm=target)
@@ -155,13 +179,16 @@ class Expander:
         flag, a, b = map(self.source, value.args)
         return self._select(a, b, flag)
 
-    def _bit(self, value: Value) -> Task:
+    def _bit(self, value: Value, original: Value) -> Task:
         match value.op, value.args:
             case ops.Constant(bit), _:
                 return self._task(Op.LOGIC, d=isa.TRUE if bit else isa.FALSE)
             case ops.IsZero(), [element]:
                 canonical = self._plain if self._multiplier.lazy else self._shifted
                 return self._task(Op.ZERO, a=canonical(self.source(element)))
+            case ops.IsOdd(), [element]:
+                self._store(element, self._addresses[original])
+                return self._task(Op.BIT, imm=8 * self._addresses[original])
             case ops.BitAt(start, step), [string, *_]:
                 position = 8 * self._addresses[string] + start
                 return self._task(Op.BIT, d=INDEXING[step], imm=position)
@@ -179,9 +206,9 @@ class Expander:
                     self.move(Op.FILL, address, size, byte)
                     address += size
             case ops.ToBytes():
-                plain = self._plain(self.source(value.args[0]))
-                self._task(Op.SEEK, imm=address)
-                self._task(Op.STORE, a=plain)
+                self._store(value.args[0], address)
+            case ops.Squeeze():
+                self._squeeze(value.size, address)
             case ops.Join():
                 for part in value.args:
                     self.deliver(part, address)
@@ -195,6 +222,20 @@ class Expander:
                 source = self._addresses[laid_over]
                 self.move(BYTEWISE[value.op], address, value.size, source, chooser)
 
+    def _store(self, element: Value, address: int) -> None:
+        plain = self._plain(self.source(element))
+        self._task(Op.SEEK, imm=address)
+        self._task(Op.STORE, a=plain)
+
+    def _sponge(self, value: Value) -> None:
+        if not isinstance(value.op, ops.Shift):
+            self._task(Op.CLEAR if isinstance(value.op, ops.Begin) else Op.PERMUTE)
+            return
+        for part in value.args[1:]:
+            self._absorb(part.size, self._addresses[part])
+        for byte, run in groupby(value.op.literal):
+            self._absorb(len(list(run)), byte, is_literal=True)
+
     def _absorb(self, size: int, imm: int, is_literal: bool = False) -> None:
         if size:
             self._task(Op.SPAN, imm=size)
@@ -202,7 +243,7 @@ class Expander:
 
     def _shake(self, value: Value, address: int) -> None:
         self._task(Op.CLEAR)
-        room = isa.RATE_BYTES
+        room = RATE_BYTES
         for part in value.args:
             start, left = self._addresses[part], part.size
             while left:
@@ -211,10 +252,13 @@ class Expander:
                 start, left, room = start + size, left - size, room - size
                 if not room:
                     self._task(Op.PERMUTE)
-                    room = isa.RATE_BYTES
+                    room = RATE_BYTES
         padding = ((1, 0x9F),) if room == 1 else ((1, 0x1F), (room - 2, 0), (1, 0x80))
         for size, byte in padding:
             self._absorb(size, byte, is_literal=True)
-        for done in range(0, value.size, isa.RATE_BYTES):
+        self._squeeze(value.size, address)
+
+    def _squeeze(self, size: int, address: int) -> None:
+        for done in range(0, size, RATE_BYTES):
             self._task(Op.PERMUTE)
-            self.move(Op.SQUEEZE, address + done, min(isa.RATE_BYTES, value.size - done), 0)
+            self.move(Op.SQUEEZE, address + done, min(RATE_BYTES, size - done), 0)

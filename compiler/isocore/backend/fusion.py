@@ -126,8 +126,8 @@ class _Fuser:
         copy: list[Statement] = []
         for step in body:
             if isinstance(step, Region):
-                step = replace(step, body=self.adopt(step.body, times * step.count))
-                read = members(step.initial + step.updated)
+                step = replace(step, body=self.adopt(step.body, times * step.sure_passes))
+                read = members(step.initial + step.updated) + step.collected
                 self._last_reader.update(dict.fromkeys(read, step))
             elif isinstance(step, Call):
                 self._calls[step.routine] += 1

@@ -11,10 +11,11 @@ from functools import partial
 from typing import NamedTuple
 
 from isocore.backend.allocate import Allocation
-from isocore.backend.blocks import Block, Invocation, Item, Loop, Place, Slot, Task
+from isocore.backend.blocks import Block, Invocation, Item, Loop, Pause, Place, Slot, Task
 from isocore.backend.flight import Flight, Issue
 from isocore.backend.schedule import Schedule
 from isocore.checker.claims import Note, Witness
+from isocore.hashing.pieces import PIECE_BYTES
 from isocore.ir.graph import Line, Region, Routine, Trace
 from isocore.lang.context import Overflow
 from isocore.machine import isa
@@ -34,7 +35,10 @@ class Scheduled(NamedTuple):
 
 @dataclass
 class Profile:
-    """One pass through an operation; each `when` and `repeat_while` body counts once."""
+    """A run in which each `when` and `repeat_while` body counts once.
+
+    A `repeat_until` counts once among the calls, but in the cycles it runs to its bound.
+    """
 
     cycles: int = 0
     calls: Counter[Block] = field(default_factory=Counter)
@@ -105,7 +109,8 @@ class Linker:
         self, number: int, trace: Trace, items: list[Item], slots: Allocation
     ) -> Profile:
         self._enter(number)
-        self._slots, self._profile, self._input_bytes = slots.numbers, Profile(), trace.inputs.size
+        self._slots, self._profile = slots.numbers, Profile()
+        self._input_bytes = PIECE_BYTES if trace.message else trace.inputs.size
         self._first_line = self._first_line or trace.inputs.line
         self._note = Note(trace.name, trace.inputs.line)
         self._items(items, trace.name)
@@ -270,7 +275,7 @@ class Linker:
             imm = task.imm
             if task.op is Op.CONST:
                 imm, f = imm + self._table(task.words), int(task.indexed)
-            elif task.op is Op.SUB:
+            elif task.op in (Op.SUB, Op.MOVE):
                 imm, f = 0, task.imm
             assert isinstance(f, int)
             self._note = Note(block.name, task.line, task.value)
@@ -286,6 +291,11 @@ class Linker:
             elif isinstance(item, Invocation):
                 self._note = Note(name, item.call.line)
                 self._invoke(item)
+            elif isinstance(item, Pause):
+                self._note = Note(name, item.line)
+                self._erase(0, PIECE_BYTES)  # so that the core refuses a piece that is not whole
+                self._finish(Instruction(Op.AWAIT))
+                self._join(self._clock + isa.START_CYCLES, Flight(self._core))
             else:
                 self._note = Note(name, item.line)
                 self._loop(item, name)
@@ -304,7 +314,8 @@ class Linker:
 
     def _transfer(self, instruction: Instruction) -> int:
         """Emits a jump so that nothing is in flight when it lands."""
-        self._wait(self._flight.end - (0 if instruction.op is Op.BRANCH else isa.TRANSFER_CYCLES))
+        reads_public = instruction.op in (Op.BRANCH, Op.UNTIL)
+        self._wait(self._flight.end - (0 if reads_public else isa.TRANSFER_CYCLES))
         return self._emit(instruction)
 
     def _go_round(self, instruction: Instruction, entered: int) -> None:
@@ -313,7 +324,7 @@ class Linker:
         def next_pass() -> Iterable[Issue]:
             return (i for code, start, bases in self._pass for i in code.at(start - entered, bases))
 
-        if instruction.op is Op.BRANCH:
+        if instruction.op is not Op.NEXT:
             test = [Issue(0, Op.BRANCH, reads=(PUBLIC_BIT,))]
             self._wait(self._flight.earliest(self._clock, lambda: test))
         # What one pass leaves in flight must finish during the next.
@@ -324,7 +335,7 @@ class Linker:
 
     def _loop(self, loop: Loop, name: str) -> None:
         region = loop.region
-        self._profile.branches |= region is not None and region.kind != "repeat"
+        self._profile.branches |= region is not None and region.condition is not None
         if region is None:
             branch, onward = self._transfer(Instruction(Op.BRANCH)), self._clock
             self._halt(Status.REJECTED, 0)
@@ -336,11 +347,11 @@ class Linker:
         skip = self._transfer(Instruction(Op.BRANCH)) if region.kind == "when" else None
         self._wait(self._flight.end)
         start, entered, self._fresh, self._pass = len(self.code), self._clock, True, []
-        self._times *= region.count
+        self._times *= region.sure_passes
         self._items(loop.body, name)
-        self._times //= region.count
+        self._times //= region.sure_passes
         self._note = Note(name, loop.line)
-        again = Op.NEXT if region.kind == "repeat" else Op.BRANCH
+        again = Op.BRANCH if region.kind != "repeat" else Op.UNTIL if region.condition else Op.NEXT
         back = Instruction(again, f=int(again is Op.BRANCH), imm=start)
         if skip is not None:
             self._wait(self._flight.end)
@@ -352,4 +363,7 @@ class Linker:
         other_passes = (self._clock - entered) * (region.count - 1)
         self._join(self._clock + other_passes, self._flight.later(other_passes))
         state = [(place.slot.is_flag, self._number(place)) for place in loop.state]
-        self.witnesses[region] = Witness(start, len(self.code), state, loop.bounds)
+        lists = [self._number(place) for place in loop.lists]
+        self.witnesses[region] = Witness(start, len(self.code), state, loop.bounds, lists)
+        if lists:  # a write in flight is known here only by its list's first register
+            self._wait(self._flight.end)

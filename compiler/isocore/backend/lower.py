@@ -6,10 +6,23 @@ from itertools import pairwise
 from operator import le
 from typing import NamedTuple
 
-from isocore.backend.blocks import Block, Invocation, Item, Loop, Place, Slot, Task
+from isocore.backend.blocks import Block, Invocation, Item, Loop, Pause, Place, Slot, Task
 from isocore.backend.bounds import parameter_bounds, state_bounds
 from isocore.backend.expand import Expander, Source
-from isocore.ir.graph import Call, Group, Line, Region, Routine, Statement, Trace, Value, members
+from isocore.ir import ops
+from isocore.ir.graph import (
+    Call,
+    Group,
+    Line,
+    Region,
+    Routine,
+    Statement,
+    Trace,
+    Value,
+    members,
+    placed,
+    walk,
+)
 from isocore.machine.isa import BYTE_OPS
 from isocore.machine.lazy import RESTING
 from isocore.machine.multipliers import Multiplier
@@ -42,6 +55,7 @@ class _Lowering:
         self._contracts: dict[Routine, _Contract] = {}
         self._makers: dict[Value, Expander] = {}
         self._copies: dict[tuple[Value, ...], Place] = {}
+        self._lists: dict[Value, list[Place]] = {}  # where each lookup finds its elements
         self._blocks = 0
         self.open = self._new_block()
 
@@ -126,8 +140,11 @@ class _Lowering:
 
     def statements(self, body: list[Statement], items: list[Item]) -> None:
         for step in body:
-            if isinstance(step, Value):
-                self.open.add(step)
+            if isinstance(step, Value) and isinstance(step.op, ops.NextPiece):
+                self.close(items)
+                items.append(Pause(step.line))
+            elif isinstance(step, Value):
+                self._add(step, step)
             elif isinstance(step, Call):
                 self._call(step, items)
             elif isinstance(step, Region):
@@ -136,6 +153,21 @@ class _Lowering:
                 self.open.publish(step.condition)
                 self.close(items)
                 items.append(Loop(None, step.line))
+
+    def _add(self, value: Value, original: Value) -> None:
+        if isinstance(value.op, ops.Item):
+            self.open.item(value, original, self._lists[original])
+        else:
+            self.open.add(value, original)
+
+    def _gather_lists(self, region: Region) -> None:
+        """Lays out, before a loop, each list that it reads by its index."""
+        for step in walk(region.body) if region.index else ():
+            if isinstance(step, Value) and isinstance(step.op, ops.Item):
+                *elements, index = step.args
+                if index is region.index:
+                    slot, start = self._gathered(elements, [RESTING] * len(elements), step.line)
+                    self._lists[step] = [Place(slot, start + k) for k in range(len(elements))]
 
     def _call(self, call: Call, items: list[Item]) -> None:
         if call.routine not in self._contracts:
@@ -152,33 +184,41 @@ class _Lowering:
 
     def _region(self, region: Region, items: list[Item]) -> None:
         loop = Loop(region, region.line)
-        loop.state = [place for group in region.carried for place in self.house(group, region.line)]
-        for value, place in zip(members(region.initial), loop.state, strict=True):
+        groups = (placed([group]) for group in region.carried)
+        loop.state = [place for group in groups for place in self.house(group, region.line)]
+        for value, place in zip(placed(region.initial), loop.state, strict=True):
             self.export(value, place, lasting=False)
+        self._gather_lists(region)
         if region.condition and region.kind == "when":
             self.open.publish(region.condition)
         self.close(items)
 
         initial = self.bounds_of(loop.state)
-        updated, copies = members(region.updated), dict(self._copies)
+        updated, copies = placed(region.updated), dict(self._copies)
         loop.bounds = state_bounds(region, initial)
         self.assume(loop.state, loop.bounds)
         calls = [step for step in region.body if not isinstance(step, Value)]
-        if len(calls) == 1 and isinstance(calls[0], Call):
+        may_stop = region.sure_passes < region.count
+        if len(calls) == 1 and isinstance(calls[0], Call) and not may_stop:
             # One routine in a loop is cheaper inlined: it can then update the state in place.
+            # A loop that stops early is mostly too short to be worth the words.
             renamed = self._inline(region.body)
             updated = [renamed.get(value, value) for value in updated]
         else:
             renamed = {}
             self.statements(region.body, loop.body)
-        if region.condition and region.kind == "while":
+        if region.condition and region.kind != "when":
             self.open.publish(renamed.get(region.condition, region.condition))
+        for value, kept in zip(region.collected, region.lists, strict=True):
+            places = self.house(kept, region.line)
+            self.assume(places, [self.open.keep(renamed.get(value, value), places[0])] * len(kept))
+            loop.lists.append(places[0])
         final = self._overwrite(updated, loop.state)
         self.assume(loop.state, list(map(max, initial, final)))
         self.open.block.repeats = region.kind != "when" and not loop.body
         self.close(loop.body, region.name)
         self._copies = copies  # the body's own may never have been made
-        self.homes.update(zip(members(region.results), loop.state, strict=True))
+        self.homes.update(zip(placed(region.results), loop.state, strict=True))
         items.append(loop)
 
     def _inline(self, body: list[Statement]) -> dict[Value, Value]:
@@ -188,7 +228,7 @@ class _Lowering:
             twin = replace(value, args=tuple(renamed.get(arg, arg) for arg in value.args))
             if value.kind != "bytes":
                 renamed[value] = twin
-            self.open.add(twin, value)
+            self._add(twin, value)
 
         def alias(targets: list[Group], sources: list[Group]) -> None:
             found = [renamed.get(value, value) for value in members(sources)]
@@ -263,6 +303,8 @@ def lower_operation(
 ) -> list[Item]:
     lowering = _Lowering(trace.name, multiplier, addresses)
     items: list[Item] = []
+    if trace.message:
+        lowering.open.take_inputs(trace.inputs)
     lowering.statements(trace.body, items)
     lowering.open.deliver(trace.output, output_start)
     if trace.onward:

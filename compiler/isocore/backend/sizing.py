@@ -52,7 +52,7 @@ class Linked(NamedTuple):
         code = self.linker.code
         depth = deepest = 0
         for word in code:
-            depth += (word.op is Op.LOOP) - (word.op is Op.NEXT)
+            depth += (word.op is Op.LOOP) - (word.op in isa.CLOSES_LOOP)
             deepest = max(deepest, depth)
         longest_loop = max((word.imm for word in code if word.op is Op.LOOP), default=0)
         return Sizes(

@@ -10,11 +10,13 @@ from functools import cache, cached_property
 from typing import Any
 
 from isocore.chains.techniques import Techniques
-from isocore.curves import Curve, Point
+from isocore.curves import Conditions, Curve, Point
 from isocore.lang import Fp, Fp2, cost, together
 from isocore.lang.context import Job, active
 from isocore.strategy.packing import Limits, Task
 from isocore.strategy.planning import Plan, plan
+
+MET = Conditions((Fp(0),), (Fp(1),))  # in the shape that folding gives
 
 
 def stand_ins(field: type[Fp] | type[Fp2] = Fp2) -> tuple[Point, Curve]:
@@ -24,11 +26,12 @@ def stand_ins(field: type[Fp] | type[Fp2] = Fp2) -> tuple[Point, Curve]:
 
 @dataclass(frozen=True)
 class Degree:
-    """The formulas for isogenies of one degree."""
+    """The formulas for isogenies of one degree. Points and curves may be of any type."""
 
-    multiply: Callable[[Point, Curve], Point]
-    isogeny: Callable[..., tuple[Curve, Any]]
-    evaluate: Callable[[Point, Any], Point]
+    multiply: Callable[[Any, Any], Any]
+    isogeny: Callable[..., tuple[Any, Any]]
+    evaluate: Callable[[Any, Any], Any]
+    check: Callable[[Any, Any], Conditions] | None = None  # of a kernel and its image curve
 
     @cached_property
     def _needs_curve(self) -> bool:
@@ -39,24 +42,43 @@ class Degree:
             return True
         return False
 
-    def isogeny_job(self, kernel: Point, curve: Curve) -> Job:
-        return (self.isogeny, kernel, curve) if self._needs_curve else (self.isogeny, kernel)
+    @cached_property
+    def checked(self) -> Callable[..., tuple[Any, Any, Conditions]]:
+        """The isogeny and its check as one formula, so that they share their common values."""
+
+        def checked_isogeny(
+            earlier: Conditions, kernel: Any, *curve: Any
+        ) -> tuple[Any, Any, Conditions]:
+            image, isogeny = self.isogeny(kernel, *curve)
+            own = self.check(kernel, image) if self.check else Conditions()
+            if not isinstance(own, Conditions):
+                raise TypeError(f"a Degree's check must give Conditions, not {type(own).__name__}")
+            return image, isogeny, (own & earlier).folded()
+
+        return checked_isogeny
+
+    def isogeny_job(self, kernel: Any, curve: Any, earlier: Conditions = MET) -> Job:
+        """With a check, its third result is the conditions so far."""
+        arguments = (kernel, curve) if self._needs_curve else (kernel,)
+        return (self.checked, earlier, *arguments) if self.check else (self.isogeny, *arguments)
 
 
 @dataclass
 class Walk:
     """One chain's curve, and its points by column and row. Carried points have negative rows."""
 
-    curve: Curve
-    points: dict[tuple[int, int], Point]
+    curve: Any
+    points: dict[tuple[int, int], Any]
     isogenies: list[Any] = field(default_factory=list)
-    earlier_curves: list[Curve] = field(default_factory=list)
+    earlier_curves: list[Any] = field(default_factory=list)
+    # Those before the first isogeny, and then all so far after each checked one.
+    conditions: list[Conditions] = field(default_factory=lambda: [MET])
 
     @staticmethod
-    def starting(curve: Curve, kernel: Point, carried: Sequence[Point]) -> "Walk":
+    def starting(curve: Any, kernel: Any, carried: Sequence[Any]) -> "Walk":
         return Walk(curve, {(0, -row): point for row, point in enumerate((kernel, *carried))})
 
-    def carried(self) -> list[Point]:
+    def carried(self) -> list[Any]:
         """The carried points, on the latest curve."""
         _, last_row = min(self.points)
         return [self.points[len(self.isogenies), row] for row in range(-1, last_row - 1, -1)]
@@ -71,19 +93,20 @@ class Chain:
         length: int,
         carried: Sequence[int],
         techniques: Techniques,
-        over: type[Fp] | type[Fp2] = Fp2,
+        examples: tuple[Any, Any] | None = None,
     ) -> None:
+        """`examples` are a point and a curve of the walks' types, if not Montgomery's over Fp2."""
         self._degree, self._length = degree, length
-        self.plan = self._planned(tuple(carried), techniques, *stand_ins(over))
+        self.plan = self._planned(tuple(carried), techniques, *examples or stand_ins())
         moves = self.plan.strategy
         evaluated = {move.row for move in moves if move.kind == "eval" and move.column == 1}
         self.first_rows = sorted({0, length - 1} | evaluated)  # those that later columns need
 
     def _planned(
-        self, carried: tuple[int, ...], techniques: Techniques, point: Point, curve: Curve
+        self, carried: tuple[int, ...], techniques: Techniques, point: Any, curve: Any
     ) -> Plan:
         degree = self._degree
-        [(_, isogeny)] = together(degree.isogeny_job(point, curve))
+        [(_, isogeny, *_)] = together(degree.isogeny_job(point, curve))
 
         @cache
         def step_cost(muls: int, isogenies: int, evaluations: int) -> int:
@@ -130,7 +153,8 @@ class Chain:
                 curve = walk.earlier_curves[column] if column < len(walk.isogenies) else walk.curve
                 jobs.append((self._degree.multiply, walk.points[column, row - 1], curve))
             elif kind == "isogeny":
-                jobs.append(self._degree.isogeny_job(walk.points[column, row - 1], walk.curve))
+                kernel = walk.points[column, row - 1]
+                jobs.append(self._degree.isogeny_job(kernel, walk.curve, walk.conditions[-1]))
             else:
                 source = walk.points[column - 1, row]
                 jobs.append((self._degree.evaluate, source, walk.isogenies[column - 1]))
@@ -138,8 +162,9 @@ class Chain:
             walk = walks[task.chain]
             if task.kind == "isogeny":
                 walk.earlier_curves.append(walk.curve)
-                walk.curve, isogeny = result
+                walk.curve, isogeny, *conditions = result
                 walk.isogenies.append(isogeny)
+                walk.conditions += conditions
             else:
                 walk.points[task.column, task.row] = result
 

@@ -1,19 +1,19 @@
 """The ladder and the chain as programs call them, with their arguments checked."""
 
 import inspect
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, TypeVar
 
-from isocore.chains.chain import Chain, Degree, Walk
+from isocore.chains.chain import Chain, Degree, Walk, stand_ins
 from isocore.chains.techniques import Techniques
 from isocore.chains.three_point import Ladder, climb
 from isocore.curves import Curve, Point
 from isocore.ir.graph import Line
-from isocore.lang import Bytes, Fp, Fp2
+from isocore.lang import Bytes, Fp, Fp2, trees
 from isocore.lang.context import ProgramError
 from isocore.params.primes import MAX_BITS
 
@@ -60,10 +60,20 @@ def _pair(kind: type[Pair], given: Any, role: str) -> Pair:
     return kind(*parts)
 
 
-def _points(given: Any, role: str) -> list[Point]:
+def _any_type(kind: type[Pair], given: Any, role: str) -> Any:
+    """As `_pair`, unless it is a record of elements with other fields than the pair's."""
+    leaves = trees.flatten(given)[1]
+    own = trees.flatten([getattr(given, name, None) for name in kind._fields])[1]
+    is_record = type(given) not in (tuple, list) and not isinstance(given, Fp | Fp2)
+    if is_record and len(leaves) > len(own) and all(isinstance(leaf, Fp) for leaf in leaves):
+        return given
+    return _pair(kind, given, role)
+
+
+def _points(given: Any, role: str, read: Callable[..., Any] = _pair) -> list[Any]:
     if isinstance(given, Point) or not hasattr(given, "__iter__"):
         raise _refusal(f"{role} must be a list of points, not one {type(given).__name__}")
-    return [_pair(Point, point, f"each item of {role}") for point in given]
+    return [read(Point, point, f"each item of {role}") for point in given]
 
 
 def _require_count(given: object, most: int, role: str) -> None:
@@ -84,26 +94,32 @@ def ladder(basis: Sequence[Point], key: Bytes, bits: int, curve: Curve) -> Point
 
 
 def isogeny_chain(
-    degree: Degree, length: int, kernel: Point, curve: Curve, carried: Sequence[Point] = ()
-) -> tuple[Curve, list[Point]]:
-    """The image curve and carried points, after `length` isogenies whose kernel is `kernel`."""
+    degree: Degree, length: int, kernel: Any, curve: Any, carried: Sequence[Any] = ()
+) -> tuple[Any, ...]:
+    """The image curve and carried points, after `length` isogenies whose kernel is `kernel`.
+
+    If the degree has a check, a third result is the Bit that says whether every step passed it.
+    """
     if not isinstance(degree, Degree):
         wanted = "Degree(multiply, isogeny, evaluate)"
         raise _refusal(f"isogeny_chain's degree must be a {wanted}, not {type(degree).__name__}")
     for formula in fields(degree):
-        if not callable(getattr(degree, formula.name)):
+        given = getattr(degree, formula.name)
+        if not (callable(given) or given is formula.default):
             raise _refusal(f"a Degree's {formula.name} must be a function")
     _require_count(length, MAX_LENGTH, "isogeny_chain's length")
-    kernel = _pair(Point, kernel, "isogeny_chain's kernel")
-    curve = _pair(Curve, curve, "isogeny_chain's curve")
-    carried = _points(carried, "isogeny_chain's carried")
+    kernel = _any_type(Point, kernel, "isogeny_chain's kernel")
+    curve = _any_type(Curve, curve, "isogeny_chain's curve")
+    carried = _points(carried, "isogeny_chain's carried", _any_type)
 
     setting = _setting.get() or Setting()
     setting.lengths.add(length)
-    values = (value for pair in (kernel, curve, *carried) for value in pair)
-    over = Fp2 if any(isinstance(value, Fp2) for value in values) else Fp
-    chain = Chain(degree, length, [len(carried)], setting.techniques, over)
+    examples = kernel, curve
+    if all(type(pair) in (Point, Curve) for pair in (kernel, curve, *carried)):
+        values = (value for pair in (kernel, curve, *carried) for value in pair)
+        examples = stand_ins(Fp2 if any(isinstance(value, Fp2) for value in values) else Fp)
+    chain = Chain(degree, length, [len(carried)], setting.techniques, examples)
     walk = Walk.starting(curve, kernel, carried)
     chain.descend([walk])
     chain.finish([walk])
-    return walk.curve, walk.carried()
+    return walk.curve, walk.carried(), *([walk.conditions[-1].hold()] if degree.check else [])

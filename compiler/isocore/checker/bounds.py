@@ -1,6 +1,6 @@
 """On a lazy core, a term stands for a residue modulo p. This adds the range of the integer."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from isocore.checker.symbols import Symbols
@@ -69,6 +69,14 @@ class BoundedSymbols:
     def lookup(self, words: Sequence[int], start: int, loop: Region) -> Element:
         term, reached = self._symbols.lookup(words, start, loop), words[start : start + loop.count]
         return Element(term, min(reached), max(reached))
+
+    def item(self, values: Sequence[Element], loop: Region) -> Element:
+        terms, leasts, mosts = zip(*values, strict=True)
+        return Element(self._symbols.item(terms, loop), min(leasts), max(mosts))
+
+    def keep(self, value: Element, replaced: Mapping[int, Any], loop: Region) -> list[Element]:
+        term, least, most = value
+        return [Element(kept, least, most) for kept in self._symbols.keep(term, replaced, loop)]
 
     def load(self, data: list[int]) -> Element:
         return Element(self._symbols.load(data), 0, 256 ** len(data) - 1)

@@ -16,15 +16,18 @@ from typing import Any
 
 from isocore.checker.bounds import BoundedSymbols, Element
 from isocore.checker.claims import Note, Witness
-from isocore.checker.symbols import SourceTerms, Symbols
+from isocore.checker.symbols import SourceTerms, Symbols, Unkept
+from isocore.hashing.pieces import PIECE_BYTES
 from isocore.host.errors import CheckError
-from isocore.ir.graph import Group, Region, Reject, Statement, Trace, Value, members
+from isocore.ir.graph import Group, Region, Reject, Statement, Trace, Value, members, placed
+from isocore.ir.ops import NextPiece
 from isocore.machine.image import Image
 from isocore.machine.isa import Instruction, Op, Status
 from isocore.model.interpreter import Algebra, Interpreter, Violation
 from isocore.model.model import integers
 
 Stores = list[list[Any]]  # what the registers, the flags and the buffer hold; None is unknown
+STEERED = (Op.BRANCH, Op.UNTIL)  # by the public bit
 
 
 def _without(stores: Stores, places: list[set[int]]) -> Stores:
@@ -35,6 +38,11 @@ def _without(stores: Stores, places: list[set[int]]) -> Stores:
     return kept
 
 
+def _listed(region: Region, witness: Witness) -> list[int]:
+    """The registers of the lists that a loop collects."""
+    return [first + index for first in witness.lists for index in range(region.count)]
+
+
 class _Walk:
     def __init__(
         self, image: Image, number: int, trace: Trace, witnesses: Mapping[Region, Witness]
@@ -43,7 +51,8 @@ class _Walk:
         symbols = Symbols(image.core.element_bytes, kind.factor % kind.prime if kind.lazy else None)
         self._terms = SourceTerms(trace, symbols, kind).of
         self._lazy, self._prime = kind.lazy, kind.prime
-        self._erased = [symbols.byte(0)] * trace.inputs.size
+        host_writes = max(trace.inputs.size, PIECE_BYTES if trace.message else 0)
+        self._erased = [symbols.byte(0)] * host_writes
         symbols.closed = True
         algebra: Algebra = BoundedSymbols(symbols, kind) if kind.lazy else symbols
         self.machine = Interpreter(image, algebra, number)
@@ -77,7 +86,7 @@ class _Walk:
     def _expect(self, op: Op, until: int = -1) -> Instruction:
         instruction = self.machine.advance(until)
         if instruction.op is not op:
-            secret = "it may depend on a secret: " if instruction.op is Op.BRANCH else ""
+            secret = "it may depend on a secret: " if instruction.op in STEERED else ""
             raise Violation(f"{secret}the source has no `{instruction.op.name.lower()}` here")
         return instruction
 
@@ -96,14 +105,20 @@ class _Walk:
         self._settle()
         if (halt.d, halt.imm) != (status, released):
             raise Violation("it halts with the wrong status or output length")
+        self._require_erased()
+
+    def _require_erased(self) -> None:
         if self.machine.buffer[: len(self._erased)] != self._erased:
             raise Violation("it halts with secrets still among its inputs")
+
+    def _require_public(self, condition: Value | None) -> None:
+        if self.machine.public.read(0, self.machine.clock) != self._terms[condition]:
+            raise Violation("it branches on a secret, or on the wrong public bit")
 
     def _branch(self, condition: Value | None, taken_on: int) -> int:
         """Passes a branch on `condition` without taking it, and returns its target."""
         branch = self._expect(Op.BRANCH)
-        if self.machine.public.read(0, self.machine.clock) != self._terms[condition]:
-            raise Violation("it branches on a secret, or on the wrong public bit")
+        self._require_public(condition)
         if branch.f != taken_on:
             raise Violation("control flow: the branch has the wrong sense")
         self.machine.step(branch)
@@ -120,14 +135,23 @@ class _Walk:
                 self._halt(Status.REJECTED, 0)
                 self._join(Witness(onward, onward, [], []), known, [], [])
                 self.machine.address = onward
+            elif isinstance(step, Value) and isinstance(step.op, NextPiece):
+                self._expect(Op.AWAIT)
+                self._require_erased()
+                self.machine.resume(self._terms[step])
 
     def _stores(self) -> Stores:
         return [self.machine.registers.values, self.machine.flags.values, self.machine.buffer]
 
+    def _sponge(self, state: list[Group]) -> int | None:
+        return next((self._terms[v] for v in members(state) if v.kind == "sponge"), None)
+
     def _hold(self, witness: Witness, groups: list[Group]) -> list[int]:
         """Requires these values in the state. Returns the most that each can be, on a lazy core."""
+        if self._sponge(groups) not in (None, self.machine.sponge):
+            raise Violation("data flow: the hash unit does not hold the source's sponge")
         bounds = []
-        claims = zip(witness.state, members(groups), witness.bounds, strict=True)
+        claims = zip(witness.state, placed(groups), witness.bounds, strict=True)
         for (is_flag, number), value, bound in claims:
             held = self._stores()[is_flag][number]
             term, _, most = held if isinstance(held, Element) else (held, 0, 0)
@@ -144,14 +168,15 @@ class _Walk:
         for store, contents in zip(self._stores(), known, strict=True):
             store[:] = contents
         for (is_flag, number), value, most in zip(
-            witness.state, members(state), bounds, strict=True
+            witness.state, placed(state), bounds, strict=True
         ):
             term, is_bounded = self._terms[value], self._lazy and not is_flag
             self._stores()[is_flag][number] = Element(term, 0, most) if is_bounded else term
         for storage in (machine.registers, machine.flags, machine.public):
             storage.earlier = [None] * len(storage.earlier)  # what a write in flight replaces
         machine.pointers = [None] * len(machine.pointers)
-        machine.target = machine.span = machine.sponge = machine.public.values[0] = None
+        machine.target = machine.span = machine.public.values[0] = None
+        machine.sponge = self._sponge(state)
 
     def _region(self, region: Region, witness: Witness) -> None:
         machine = self.machine
@@ -173,6 +198,9 @@ class _Walk:
         while self._assumed_too_much and not self._depth:
             self._assumed_too_much = False
             known, final = self._induct(region, witness, entering)
+        # Every way out of a loop follows a pass, so its lists are as the last pass left them.
+        for register in _listed(region, witness):
+            known[0][register] = machine.registers.values[register]
         self._join(witness, known, region.results, list(map(max, initial, final)))
         if region.kind == "repeat":
             machine.loops.pop()
@@ -209,10 +237,14 @@ class _Walk:
         """Returns the bounds of the state that it leaves."""
         self.machine.address = witness.start
         self._join(witness, known, region.carried, [most * self._prime for most in witness.bounds])
+        for register in _listed(region, witness):
+            self.machine.registers.values[register] = Unkept(register)
         self._body(region.body)
         target = witness.start
         if region.kind == "repeat":
-            closing = self._expect(Op.NEXT)
+            closing = self._expect(Op.UNTIL if region.condition else Op.NEXT)
+            if region.condition:
+                self._require_public(region.condition)
             self.machine.step(closing)
             target = closing.imm
         elif region.kind == "while":

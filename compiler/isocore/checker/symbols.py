@@ -1,14 +1,24 @@
 """Values as numbered terms, so that two computations are equal exactly if their numbers are."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import reduce
 from itertools import product
 from typing import Any
 
+from isocore.hashing.keccak import RATE_BYTES
 from isocore.ir import ops
 from isocore.ir.graph import Call, Group, Region, Statement, Trace, Value, members
 from isocore.machine import isa
 from isocore.machine.multipliers import Multiplier
 from isocore.model.interpreter import Violation
+
+
+@dataclass(frozen=True)
+class Unkept:
+    """What a register of a loop's list holds, until the pass has written its item."""
+
+    register: int
 
 
 class Symbols:
@@ -52,6 +62,18 @@ class Symbols:
 
     def lookup(self, words: Sequence[int], start: int, loop: Region) -> int:
         return self.term("lookup", loop, *words[start : start + loop.count])
+
+    def indices(self, loop: Region) -> Sequence[int]:
+        return range(loop.count)
+
+    def item(self, values: Sequence[int], loop: Region) -> int:
+        return self.term("item", loop, *values)
+
+    def keep(self, value: int, replaced: Mapping[int, Any], loop: Region) -> list[int]:
+        """The list as the loop will leave it, if nothing else in any pass writes there."""
+        if any(held != Unkept(register) for register, held in replaced.items()):
+            raise Violation("data flow: something else writes to a list that the loop collects")
+        return [self.term("kept", loop, value, index) for index in self.indices(loop)]
 
     def is_zero(self, a: int) -> int:
         return self.term("is_zero", a)
@@ -106,7 +128,7 @@ class SourceTerms:
     def __init__(self, trace: Trace, symbols: Symbols, multiplier: Multiplier) -> None:
         self._symbols, self._multiplier = symbols, multiplier
         inputs = [symbols.term("input", place) for place in range(trace.inputs.size)]
-        self.of: dict[Any, Any] = {trace.inputs: inputs}
+        self.of: dict[Any, Any] = {trace.inputs: inputs, trace.message: None}
         self._run(trace.body)
 
     def _assign(self, targets: list[Group], sources: list[Group]) -> None:
@@ -131,6 +153,8 @@ class SourceTerms:
                 for value in members(step.carried + step.results):
                     of[value] = symbols.term("state", value)
                 self._run(step.body)
+                for value, items in zip(step.collected, step.lists, strict=True):
+                    of.update(zip(items, symbols.keep(of[value], {}, step), strict=True))
 
     def _shifted_residue(self, term: int) -> int:
         for _ in range(self._multiplier.guard_bits):
@@ -147,17 +171,21 @@ class SourceTerms:
         return symbols.sub(symbols.mul(successor, one), one)
 
     def _shake(self, message: list[int], size: int) -> list[int]:
-        symbols, rate = self._symbols, isa.RATE_BYTES
+        symbols, rate = self._symbols, RATE_BYTES
         padding = [0x1F] + [0] * (-(len(message) + 1) % rate)
         padding[-1] |= 0x80
-        sponge, output = symbols.empty_sponge(), []
-        for count, byte in enumerate([*message, *map(symbols.byte, padding)], 1):
+        sponge = symbols.empty_sponge()
+        for count, byte in enumerate([*message, *map(symbols.byte, padding)]):
+            sponge = sponge if count % rate or not count else symbols.permute(sponge)
             sponge = symbols.shift(sponge, byte)
-            sponge = sponge if count % rate else symbols.permute(sponge)
-        for count in range(1, size + 1):
+        return self._squeezed(sponge, size)
+
+    def _squeezed(self, sponge: int, size: int) -> list[int]:
+        symbols, output = self._symbols, []
+        for count in range(size):
+            sponge = sponge if count % RATE_BYTES else symbols.permute(sponge)
             output.append(symbols.first_byte(sponge))
             sponge = symbols.shift(sponge, symbols.byte(0))
-            sponge = sponge if count % rate else symbols.permute(sponge)
         return output
 
     def _term(self, value: Value, *args: Any) -> Any:
@@ -171,6 +199,8 @@ class SourceTerms:
                 return [symbols.byte(byte) for byte in string]
             case ops.Lookup(table, start):
                 return symbols.lookup([entry * factor % p for entry in table], start, args[0])
+            case ops.Item(step):
+                return symbols.item(args[:-1][::step], args[-1])
             case ops.FromBytes():
                 return symbols.mul(symbols.load(args[0]), symbols.constant(factor * factor % p))
             case ops.ToBytes():
@@ -179,6 +209,8 @@ class SourceTerms:
                 return symbols.is_zero(self._plain(*args))
             case ops.IsZero():
                 return symbols.is_zero(self._shifted_residue(*args))
+            case ops.IsOdd():
+                return symbols.bit(symbols.store(self._plain(*args)), 0, 0, None)
             case ops.Logic() as logic:
                 return symbols.logic(_truth_table(logic, len(args)), args[0], args[-1])
             case ops.BitAt(start, step):
@@ -189,6 +221,17 @@ class SourceTerms:
                 return [byte for part in args for byte in part]
             case ops.Shake256(size):
                 return self._shake([byte for part in args for byte in part], size)
+            case ops.Begin():
+                return symbols.empty_sponge()
+            case ops.NextPiece():
+                return [symbols.term("piece", value, place) for place in range(value.size)]
+            case ops.Shift(literal):
+                data = [byte for part in args[1:] for byte in part]
+                return reduce(symbols.shift, [*data, *map(symbols.byte, literal)], args[0])
+            case ops.Permute():
+                return symbols.permute(*args)
+            case ops.Squeeze(size):
+                return self._squeezed(args[0], size)
             case ops.BYTES_XOR:
                 return list(map(symbols.byte_xor, *args))
             case ops.BYTES_AND:

@@ -17,7 +17,7 @@ from isocore.run.backends import BACKENDS
 from isocore.run.harness import Waves
 from isocore.run.inputs import parse_assignments
 from isocore.run.job import Result
-from isocore.run.kat import OPERATIONS as SIKE_OPERATIONS
+from isocore.run.kat import operation_for
 from isocore.run.runner import DEFAULT_BACKEND
 from isocore.run.serial.link import Port
 
@@ -31,7 +31,7 @@ def _option(metavar: str, text: str, default: object = None) -> Any:
 
 def _values(text: str) -> Any:
     return typer.Argument(
-        metavar="NAME=VALUE", help=f"Hex, @FILE, or @- for standard input. {text}"
+        metavar="NAME=VALUE", help=f"Hex, @FILE, @raw:FILE, or @- for standard input. {text}"
     )
 
 
@@ -122,7 +122,7 @@ def run(
 def kat(
     design: Options,
     params: Source,
-    file: Annotated[Path, typer.Argument(metavar="FILE.rsp", help="NIST known answers for SIKE.")],
+    file: Annotated[Path, typer.Argument(metavar="FILE.rsp", help="NIST's, for SIKE or SQIsign.")],
     count: Annotated[int | None, _option("N", "Run only the first so many records.")] = None,
     backend: BackendName = None,
     port: Device = None,
@@ -130,8 +130,8 @@ def kat(
     port_timeout: Silence = None,
     as_json: Json = False,
 ) -> None:
-    """Check key generation, encapsulation and decapsulation for each record of a file."""
-    core = api.prepare(params, min(SIKE_OPERATIONS), **design.given)
+    """Check each record of a known-answer file: SIKE's three operations, or a signature."""
+    core = api.prepare(params, operation_for(api.prepare(params).params), **design.given)
     with core, display.showing_progress():
         verdict = core.kat(file, count, backend, port=port, baud=baud, port_timeout=port_timeout)
     for failure in verdict.failures:
@@ -156,7 +156,7 @@ def _show_figures(routines: list[dict[str, Any]], operations: list[dict[str, Any
         ),
     )
     display.show()
-    keys = ("name", "cycles", "products", "sums")
+    keys = ("name", "cycles", "products", "sums", "limit")
     rows = (["?" if entry[key] is None else entry[key] for key in keys] for entry in operations)
     display.show_table(("operation", *keys[1:]), rows)
     for operation in operations:
@@ -185,8 +185,10 @@ def build(
     """Compile a core into a folder that stands alone."""
     inputs = parse_assignments(values or [])
     with display.showing_progress():
-        core = api.build(params, **design.given).write(output, inputs, force=force, verilog=verilog)
-    operations = list(core.operations.values())
+        built = api.build(params, **design.given)
+        limits = built.limits(inputs)
+        core = built.write(output, inputs, force=force, verilog=verilog)
+    operations = [entry | {"limit": limits[name]} for name, entry in core.operations.items()]
     untimed = [needs_inputs(entry["name"]) for entry in operations if entry["cycles"] is None]
     display.show_notes([*core.notes, *untimed])
     about = core.target.identity | core.target.build.used | {"folder": str(output)}

@@ -19,11 +19,16 @@ ROUTE_HELP = "Place and route each point, for its milliseconds. ecp5 always rout
 PART_HELP = "A 7-series part, as for synth."
 SEEDS_HELP = "The placer's. Each gets a row."
 JOBS_HELP = "Measure so many points side by side."
+TYPESET_HELP = "Also write the table in this form."
 CLUSTER_HELP = "Hand the points to this Dask scheduler."
 
 
 def _names(text: str | None) -> list[str]:
     return [] if text is None else [name.strip() for name in text.split(",")]
+
+
+def _numbers(text: str | None, flag: str, example: str) -> list[int]:
+    return [] if text is None else parse_counts(text, f"{flag} must look like {example}, not")
 
 
 def _is_assignment(word: str) -> bool:
@@ -46,6 +51,9 @@ def sweep(
     multipliers: Annotated[
         str | None, typer.Option(metavar="2,4,6", help="Default: each core's own.")
     ] = None,
+    digit_bits: Annotated[
+        str | None, typer.Option(metavar="17,34,48", help="Default: each core's own.")
+    ] = None,
     family: Annotated[
         str | None, typer.Option("--target", metavar="FAMILY", help=TARGET_HELP)
     ] = None,
@@ -56,33 +64,35 @@ def sweep(
     timeout: Annotated[int | None, typer.Option(min=1, help="Seconds for a point.")] = None,
     jobs: Annotated[int | None, typer.Option(metavar="N", help=JOBS_HELP)] = None,
     cluster: Annotated[str | None, typer.Option(metavar="ADDRESS", help=CLUSTER_HELP)] = None,
+    markdown: Annotated[Path | None, typer.Option(metavar="FILE.md", help=TYPESET_HELP)] = None,
+    latex: Annotated[Path | None, typer.Option(metavar="FILE.tex", help=TYPESET_HELP)] = None,
     as_json: Json = False,
 ) -> None:
     """Tabulate and plot cycles, area and their product. The same command resumes a sweep."""
     from isocore.reports.sweep import sweep as sweeping  # slow to import
     from isocore.reports.sweep.grid import Grid
 
-    refusal = "--multipliers must look like 2,4,6, not"
-    counts = [] if multipliers is None else parse_counts(multipliers, refusal)
     given = parse_assignments([word for word in params if _is_assignment(word)])
     grid = Grid(
         [word for word in params if not _is_assignment(word)],
         design,
         cores=_names(core),
-        counts=counts,
+        counts=_numbers(multipliers, "--multipliers", "2,4,6"),
         family=Grid.family if family is None else family,
         timed=_names(operation),
         given=given,
         seconds=timeout,
         part=part,
         route=route,
-        seeds=[] if seeds is None else parse_counts(seeds, "--seeds must look like 1,2,3, not"),
+        seeds=_numbers(seeds, "--seeds", "1,2,3"),
+        digits=_numbers(digit_bits, "--digit-bits", "17,34,48"),
     )
     with display.showing_progress():
-        done = sweeping.sweep(grid, output, jobs, cluster)
+        done = sweeping.sweep(grid, output, jobs, cluster, markdown, latex)
     display.show_notes(done.notes)
     rows = [row.model_dump() for row in done.rows]
     files = {"table": str(output), "plot": done.plot and str(done.plot)}
+    files |= {name: str(path) for name, path in (("markdown", markdown), ("latex", latex)) if path}
     if as_json:
         display.show_json({"rows": rows, "resumed": done.resumed} | files)
     else:

@@ -1,5 +1,6 @@
 """Formulas on Montgomery curves. docs/programs.md describes these names."""
 
+from isocore.curves.conditions import Conditions
 from isocore.curves.isogenies import (
     evaluate_2,
     evaluate_3,
@@ -23,6 +24,7 @@ from isocore.curves.montgomery import (
 )
 
 __all__ = [
+    "Conditions",
     "Curve",
     "Point",
     "add",

@@ -25,11 +25,15 @@ def wire_bytes(spec: Input, value: object, params: Params) -> bytes:
             raise InputError(f"{spec.name} is out of range: it must be from 0 to {shown} - 1")
         data = number.to_bytes(spec.size, "little")
     else:
-        wanted = f"{spec.size} bytes" + (" or an integer" if is_number else "")
+        wanted = _length(spec) + (" or an integer" if is_number else "")
         hint = "; bytes.fromhex reads hex" if isinstance(value, str) else ""
         raise InputError(f"{spec.name} must be {wanted}, not {type(value).__name__}{hint}")
     require_valid(spec, data, params)
     return data
+
+
+def _length(spec: Input) -> str:
+    return "bytes" if spec.form == "message" else f"{spec.size} bytes"
 
 
 def _integer(value: object) -> int | None:
@@ -43,6 +47,8 @@ def _integer(value: object) -> int | None:
 
 
 def require_valid(spec: Input, value: bytes, params: Params) -> None:
+    if spec.form in ("claim", "message"):
+        return
     if len(value) != spec.size:
         raise InputError(f"{spec.name} must be {spec.size} bytes long, but is {len(value)}")
     rest = value
@@ -69,5 +75,5 @@ def draw(spec: Input, generator: Random | None = None) -> bytes:
         drawn = (generator.randint(-spec.bound, spec.bound) for _ in range(spec.size))
         return array("b", drawn).tobytes()
     if spec.form != "key":
-        raise InputError(f"the input {spec.name} is missing ({spec.size} bytes)")
+        raise InputError(f"the input {spec.name} is missing ({_length(spec)})")
     return generator.getrandbits(spec.bits).to_bytes(spec.size, "little")

@@ -86,14 +86,16 @@ class RecipeRecord(Settings):
 
 class InputRecord(_Record):
     name: str
-    form: Literal["key", "elements", "exponents", "bytes"]
-    size: PositiveInt
+    form: Literal["key", "elements", "exponents", "bytes", "claim", "message"]
+    size: NonNegativeInt
     bits: NonNegativeInt
     parts: tuple["InputRecord", ...]
     bound: NonNegativeInt
 
     @model_validator(mode="after")
     def _fits_its_size(self) -> Self:
+        if (self.form == "message") != (self.size == 0):
+            raise ValueError("a message has the size 0, and nothing else has")
         if self.form == "key" and (self.bits + 7) // 8 != self.size:
             raise ValueError("its bits do not fill its size")
         if self.parts and sum(part.size for part in self.parts) != self.size:

@@ -55,10 +55,12 @@ class Recipe:
 
     @cached_property
     def defaults(self) -> dict[str, Any]:
-        """What odd degrees need follows from the degree, so a preset's budgets do not bind them."""
-        has_odd_degrees = self.degree is not None or "csidh" in self.chosen_protocols
+        """What odd degrees and SQIsign need follows from their sizes, so no preset binds them."""
+        is_large = self.degree is not None or not {"csidh", "sqisign"}.isdisjoint(
+            self.chosen_protocols
+        )
         limits = {"registers": MAX_REGISTERS, "rom_words": MAX_ROM_WORDS}
-        return defaults(self.core.core) | (limits if has_odd_degrees else {})
+        return defaults(self.core.core) | (limits if is_large else {})
 
     @property
     def settings(self) -> dict[str, Any]:

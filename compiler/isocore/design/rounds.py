@@ -33,7 +33,7 @@ def inputs_of(step: Round, specs: Specs, values: Mapping[str, bytes]) -> dict[st
     inputs = {}
     for spec in specs[step.operation]:
         name = step.names.get(spec.name, spec.name)
-        if len(values.get(name, b"")) != spec.size:
+        if name not in values or (len(values[name]) != spec.size and spec.form != "message"):
             raise InputError(f"no round gives {step.operation} a fitting {name}")
         inputs[spec.name] = values[name]
     return inputs

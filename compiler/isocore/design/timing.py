@@ -4,6 +4,8 @@ The compiler's count is exact unless an operation branches. Such an operation ru
 a built-in one on its own seeded sample, and a user's on the user's values.
 """
 
+import json
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -17,7 +19,8 @@ from isocore.host import cache, progress
 from isocore.host.errors import CheckError, InputError, unknown
 from isocore.host.files import write_text
 from isocore.ir.signature import Exchange, Input, Round
-from isocore.machine.isa import Status
+from isocore.machine.isa import SUMS, Op, Status
+from isocore.machine.limits import Load
 from isocore.model import model
 from isocore.model.interpreter import Watcher
 from isocore.protocols.scheme import Sample
@@ -98,46 +101,67 @@ def _run(
     specs: rounds.Specs,
     values: dict[str, bytes],
     watch: Watcher | None,
-) -> int:
-    cycles = 0
+) -> Load:
+    cycles, issued = 0, Counter[Op]()
     for step in exchange.rounds:
         name = step.operation
         progress.report(f"timing {name} on the model")
         packed = b"".join(rounds.inputs_of(step, specs, values).values())
-        outcome = model.run(built.image, list(built.signatures).index(name), packed, watch=watch)
+        fixed, message = built.signatures[name].split(packed)
+        number = list(built.signatures).index(name)
+        outcome = model.run(built.image, number, fixed, None, watch, message, issued)
         if outcome.status != Status.OK:
             causes = "; or ".join(built.figures[name]["rejections"])
             raise CheckError(f"cannot time {name}, which rejected its input: {causes}".rstrip(": "))
         values = values | rounds.renamed(step, built.outputs(name, outcome.output))
         cycles += outcome.cycles or 0
-    return cycles
+    return Load(cycles, issued[Op.MUL], sum(issued[op] for op in SUMS))
 
 
-def _cycles(
+def _load(
     built: Build, found: _Inputs, name: str, is_named: bool, watch: Watcher | None
-) -> int | None:
+) -> Load | None:
     exchange = found.exchanges[name]
     figures = [built.figures[step.operation] for step in exchange.rounds]
     branches = any(entry["branches"] for entry in figures)
-    counted = None if branches else sum(entry["cycles"] for entry in figures)
+    counted = None if branches else Load(*(sum(f[key] for f in figures) for key in Load._fields))
     if not (branches or found.given[name]):
         return counted
 
-    def run() -> int | None:
+    def run() -> Load | None:
         values = found.values(name, is_named)
         return counted if values is None else _run(built, exchange, found.specs, values, watch)
 
     def make(folder: Path) -> None:
-        write_text(folder / "cycles", str(run()))
+        write_text(folder / "load.json", json.dumps(run()))
 
     if name in found.samples and not watch:  # these can take minutes, and hold nothing secret
         entry = cache.entry("cycles", cache.digest(own_digest(), built.id, name), make)
-        return int((entry / "cycles").read_text())
+        return Load(*json.loads((entry / "load.json").read_text()))
     if found.given[name] or name in found.samples:
         return run()
     with suppress(CheckError):  # only drawn secrets were rejected, so the user's are needed
         return run()
     return None
+
+
+def loads(
+    design: Recipe | Build,
+    built: Build,
+    given: Given | None = None,
+    names: Sequence[str] | None = None,
+    watch: Watcher | None = None,
+) -> dict[str, Load | None]:
+    """The work of the named operations or exchanges, or else of every operation.
+
+    None is for one that branches and lacks inputs. An input that is rejected is an error.
+    """
+    found = _Inputs(design, given or {})
+    for name in names or ():
+        if name not in found.exchanges:
+            raise unknown("operation", name, found.exchanges)
+    chosen = built.signatures if names is None else names
+    return {name: _load(built, found, name, names is not None, watch) for name in chosen}
 
 
 def measure(
@@ -147,13 +171,6 @@ def measure(
     names: Sequence[str] | None = None,
     watch: Watcher | None = None,
 ) -> dict[str, int | None]:
-    """The cycles of the named operations or exchanges, or else of every operation.
-
-    None is for one that branches and lacks inputs. An input that is rejected is an error.
-    """
-    found = _Inputs(design, given or {})
-    for name in names or ():
-        if name not in found.exchanges:
-            raise unknown("operation", name, found.exchanges)
-    chosen = built.signatures if names is None else names
-    return {name: _cycles(built, found, name, names is not None, watch) for name in chosen}
+    """As `loads`, for the cycles alone."""
+    found = loads(design, built, given, names, watch)
+    return {name: load.cycles if load else None for name, load in found.items()}

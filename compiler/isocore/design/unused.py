@@ -15,7 +15,7 @@ from isocore.machine.cores import PRESETS
 from isocore.machine.image import Image
 
 CHAIN_OPTIONS = ("strategy", "batch", "lag", "overlap")
-NO_CHAIN = "this build has no chain of isogenies; SIDH, SIKE and isogeny_chain have them"
+NO_CHAIN = "this build has no chain of isogenies; SIDH, SIKE, SQIsign and isogeny_chain have them"
 
 
 def flag(name: str) -> str:
@@ -35,7 +35,7 @@ def _unused(recipe: Recipe) -> dict[str, str]:
         )
     if not protocols & {"sidh", "sike"}:
         reasons |= dict.fromkeys(("tables", "multiples", "odd_power"), "it is for SIDH and SIKE")
-        if not recipe.has_own_program:
+        if not recipe.has_own_program and "sqisign" not in protocols:
             reasons |= dict.fromkeys(CHAIN_OPTIONS, NO_CHAIN)
     if "sike" not in protocols:
         reasons["pairing"] = "it is for SIKE"

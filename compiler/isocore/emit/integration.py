@@ -59,6 +59,10 @@ def _cycles(operation: Mapping[str, Any]) -> int:
     return int(operation["cycles"]) if known else UNBOUNDED
 
 
+def _named(operation: Mapping[str, Any], form: str) -> list[str]:
+    return [spec["name"] for spec in operation["inputs"] if spec["form"] == form]
+
+
 def operation_table(operations: Iterable[Mapping[str, Any]]) -> dict[str, dict[str, Any]]:
     """What a driver needs of the manifest's operations, by name."""
     return {
@@ -67,6 +71,8 @@ def operation_table(operations: Iterable[Mapping[str, Any]]) -> dict[str, dict[s
             "inputs": {spec["name"]: spec["size"] for spec in entry["inputs"]},
             "outputs": entry["outputs"],
             "cycles": _cycles(entry),
+            "messages": _named(entry, "message"),
+            "claims": _named(entry, "claim"),
         }
         for number, entry in enumerate(operations)
     }

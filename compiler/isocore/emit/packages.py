@@ -1,9 +1,10 @@
 """The two generated SystemVerilog packages: the hardware's numbers, and the instruction set."""
 
+from isocore.hashing.pieces import FEED_OPERATION, PIECE_BYTES
 from isocore.host.templates import render
 from isocore.machine.hardware import index_bits
 from isocore.machine.image import Image
-from isocore.machine.isa import SPECS, Indexing, Op, Status, UnitName, ops_where
+from isocore.machine.isa import SPECS, Indexing, Moving, Op, Status, UnitName, ops_where
 from isocore.machine.lazy import OFFSETS
 
 
@@ -38,4 +39,7 @@ def isa_package(opcode_bits: int) -> str:
         },
         statuses={code: f"Status{_camel(code.name)}" for code in Status},
         Indexing=Indexing,
+        Moving=Moving,
+        feed_operation=FEED_OPERATION,
+        piece_bytes=PIECE_BYTES,
     )

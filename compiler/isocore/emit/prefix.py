@@ -10,8 +10,9 @@ MAX_PREFIX_LENGTH = 32
 
 _USABLE = re.compile(r"[a-z][a-z0-9]*(_[a-z0-9]+)*")
 _OWN_NAME = r"(?:isocore|ISOCORE)(?=_|\.core\b)"
-# These have no prefix by default: NIST fixes the first two kinds, and the ROM images are data.
-_BARE_NAME = r"(?:crypto_kem_(?:keypair|enc|dec)|CRYPTO_[A-Z]*BYTES|(?:program|constants)\.hex)\b"
+# These have no prefix by default: NIST fixes its names, and the ROM images are data.
+_NIST_NAME = r"crypto_kem_(?:keypair|enc|dec)|crypto_sign_open|CRYPTO_[A-Z]*BYTES"
+_BARE_NAME = rf"(?:{_NIST_NAME}|(?:program|constants)\.hex)\b"
 _NAME = re.compile(rf"\b(?:{_OWN_NAME}|(?P<bare>{_BARE_NAME}))")
 
 

@@ -21,9 +21,13 @@ def from_home(name: str) -> Path:
 
 
 def read_text(path: Path, what: str, limit: int = MAX_TEXT_BYTES) -> str:
+    return _decoded(read_bytes(path, what, limit), f"{what} {path}")
+
+
+def read_bytes(path: Path, what: str, limit: int) -> bytes:
     try:
         with path.open("rb") as file:
-            return read_stream(file, f"{what} {path}", limit)
+            return read_limited(file, f"{what} {path}", limit)
     except OSError as error:
         raise InputError(f"cannot read {what} {path}: {error.strerror}") from None
     except ValueError:
@@ -31,10 +35,18 @@ def read_text(path: Path, what: str, limit: int = MAX_TEXT_BYTES) -> str:
 
 
 def read_stream(file: BinaryIO, what: str, limit: int = MAX_TEXT_BYTES) -> str:
-    """The text with plain newlines, from UTF-8 or UTF-16, with or without a mark."""
+    return _decoded(read_limited(file, what, limit), what)
+
+
+def read_limited(file: BinaryIO, what: str, limit: int) -> bytes:
     data = file.read(limit + 1)
     if len(data) > limit:
         raise InputError(f"{what} is past the limit of {limit >> 20} MiB")
+    return data
+
+
+def _decoded(data: bytes, what: str) -> str:
+    """The text with plain newlines, from UTF-8 or UTF-16, with or without a mark."""
     is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
         text = data.decode("utf-16" if is_wide else "utf-8-sig")
@@ -45,6 +57,12 @@ def read_stream(file: BinaryIO, what: str, limit: int = MAX_TEXT_BYTES) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
+def require_replaceable(path: Path) -> None:
+    if path.exists() and not path.is_file():
+        kind = "a folder" if path.is_dir() else "not a regular file"
+        raise InputError(f"cannot write {path}: it is {kind}")
+
+
 @contextmanager
 def replacing(path: Path, private: bool = False) -> Iterator[Path]:
     """A scratch path that becomes `path` if the block finishes.
@@ -52,9 +70,7 @@ def replacing(path: Path, private: bool = False) -> Iterator[Path]:
     A private file is its owner's alone from the moment that it exists, so write into the scratch
     file and do not make it anew.
     """
-    if path.exists() and not path.is_file():
-        kind = "a folder" if path.is_dir() else "not a regular file"
-        raise InputError(f"cannot write {path}: it is {kind}")
+    require_replaceable(path)
     target = path.resolve() if path.is_symlink() else path
     scratch = target.with_name(f".{secrets.token_hex(4)}.{target.name}")
     try:

@@ -56,8 +56,9 @@ class Call:
 class Region:
     """A body that turns `carried` into `updated`, starting from `initial`.
 
-    "repeat" runs it `count` times. "while" runs it again while the condition, which the body
-    computes, is 1. "when" runs it once if the condition is 1, and else not at all.
+    "repeat" runs it `count` times, or if the body computes a condition, until that is 1. "while"
+    runs it again while the body's condition is 1. "when" runs it once if the condition is 1, and
+    else not at all.
     """
 
     kind: Literal["repeat", "while", "when"]
@@ -72,7 +73,14 @@ class Region:
     count: int = 1
     index: Value | None = None
     condition: Value | None = None
+    collected: Group = field(default_factory=list)  # what each pass of a "repeat" leaves behind
+    lists: list[Group] = field(default_factory=list)  # for each of those, its value in every pass
     changes_in_place: bool = False  # whether the body's Python alters the state that it is given
+
+    @property
+    def sure_passes(self) -> int:
+        """For weighing its body: one, unless the count alone decides."""
+        return 1 if self.condition else self.count
 
 
 @dataclass(eq=False)
@@ -97,11 +105,17 @@ class Trace:
     output_sizes: dict[str, int]
     annotations: list[object]  # what the program wants a report to know
     regions: list[Region]  # all that were traced, innermost first, even if nothing needs them
+    message: Value | None  # the input that the host feeds in pieces
     onward: "Trace | None" = None  # an operation that goes on, with this output as its inputs
 
 
 def members(groups: list[Group]) -> list[Value]:
     return [value for group in groups for value in group]
+
+
+def placed(groups: list[Group]) -> list[Value]:
+    """Those members of a state that need a register or a flag. A sponge stays in its unit."""
+    return [value for value in members(groups) if value.kind != "sponge"]
 
 
 def walk(body: list[Statement]) -> Iterator[Statement]:
@@ -125,9 +139,9 @@ def prune(body: list[Any], needed: set[Value]) -> list[Any]:
             needed.update(members(statement.arguments))
         elif isinstance(statement, Region):
             rejects = any(isinstance(inner, Reject) for inner in walk(statement.body))
-            if needed.isdisjoint(members(statement.results)) and not rejects:
+            if needed.isdisjoint(members(statement.results + statement.lists)) and not rejects:
                 continue
-            needed.update(members(statement.initial + statement.updated))
+            needed.update(members(statement.initial + statement.updated), statement.collected)
             needed.update([statement.condition] if statement.condition else [])
             statement.body = prune(statement.body, needed)
         else:

@@ -2,11 +2,14 @@
 
 import hashlib
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
-Kind = Literal["field", "bit", "bytes", "index"]
+from isocore.hashing import keccak
+from isocore.hashing.pieces import pieces
+
+Kind = Literal["field", "bit", "bytes", "index", "message", "sponge"]
 
 
 class Rejected(BaseException):
@@ -87,6 +90,12 @@ class IsZero(Op):
 
 
 @dataclass(frozen=True)
+class IsOdd(Op):
+    def meaning(self, p: int, *args: Any) -> int:
+        return int(args[0] % p % 2)
+
+
+@dataclass(frozen=True)
 class FromBytes(Op):
     def meaning(self, p: int, *args: Any) -> int:
         return int.from_bytes(args[0], "little") % p
@@ -130,6 +139,16 @@ class Lookup(Op):
 
 
 @dataclass(frozen=True)
+class Item(Op):
+    """Takes an element for each pass of a loop, and then its index. A step of -1 reads backward."""
+
+    step: int
+
+    def meaning(self, p: int, *args: Any) -> Any:
+        return args[:-1][:: self.step][args[-1]]
+
+
+@dataclass(frozen=True)
 class Slice(Op):
     start: int
     stop: int
@@ -156,6 +175,60 @@ class Shake256(Op):
 class Differ(Op):
     def meaning(self, p: int, *args: Any) -> int:
         return int(args[0] != args[1])
+
+
+class Hashing(NamedTuple):
+    """A sponge: the hash unit's state, and what the host has yet to feed it."""
+
+    state: bytes
+    supply: Iterator[bytes]
+
+
+@dataclass(frozen=True)
+class Begin(Op):
+    """An empty sponge, for the message that it takes."""
+
+    def meaning(self, p: int, *args: Any) -> Hashing:
+        return Hashing(keccak.EMPTY, pieces(args[0]))
+
+
+@dataclass(frozen=True)
+class NextPiece(Op):
+    """Of a sponge's message. It takes the place of the piece before."""
+
+    def meaning(self, p: int, *args: Any) -> Any:
+        return next(args[0].supply)
+
+
+@dataclass(frozen=True)
+class Shift(Op):
+    """Takes a sponge, and turns any strings after it into its rate, and then the literal."""
+
+    literal: bytes = b""
+
+    def meaning(self, p: int, *args: Any) -> Hashing:
+        (state, supply), *strings = args
+        return Hashing(keccak.shift(state, b"".join([*strings, self.literal])), supply)
+
+
+@dataclass(frozen=True)
+class Permute(Op):
+    def meaning(self, p: int, *args: Any) -> Hashing:
+        return Hashing(keccak.permute(args[0].state), args[0].supply)
+
+
+@dataclass(frozen=True)
+class Squeeze(Op):
+    """The output of a sponge whose last block is padded, but not yet permuted."""
+
+    size: int
+
+    def meaning(self, p: int, *args: Any) -> bytes:
+        state, output = args[0].state, b""
+        while len(output) < self.size:
+            state = keccak.permute(state)
+            output += state[: keccak.RATE_BYTES]
+        return output[: self.size]
 
 
 GIVEN = Given()

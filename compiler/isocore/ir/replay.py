@@ -55,6 +55,9 @@ class Replay:
             self.held[region.index] = index
             self.run(region.body)
             updated = region.updated
+            # The last value stands in for those of passes that a subclass leaves out.
+            for value, items in zip(region.collected, region.lists, strict=True):
+                self.held.update(dict.fromkeys(items[index:], self.held[value]))
         self._assign(region.results, updated)
 
     def _assign(self, targets: list[Group], sources: list[Group]) -> None:
@@ -76,7 +79,10 @@ class _OnIntegers(Replay):
 
     def passes(self, region: Region) -> Iterator[int]:
         if region.kind == "repeat":
-            yield from range(region.count)
+            for index in range(region.count):
+                yield index
+                if region.condition and self.held[region.condition]:
+                    return
         elif region.kind == "when":
             yield from range(self.held[region.condition])
         else:
@@ -90,10 +96,10 @@ class _OnIntegers(Replay):
             raise Rejected
 
 
-def replay(trace: Trace, p: int, inputs: bytes) -> History:
+def replay(trace: Trace, p: int, inputs: bytes, message: bytes = b"") -> History:
     """For each field value of the graph, its results on integers, in the order that they arise."""
     integers = _OnIntegers(p)
-    integers.held[trace.inputs] = inputs
+    integers.held |= {trace.inputs: inputs, trace.message: message}
     with suppress(Rejected):
         integers.run(trace.body)
         if trace.onward:

@@ -5,16 +5,21 @@ from typing import Literal
 
 from isocore.ir.graph import Line
 
+Form = Literal["key", "elements", "exponents", "bytes", "claim", "message"]
+VERDICT = "valid"  # the name of an output that says whether the inputs were
+
 
 @dataclass(frozen=True)
 class Input:
     """A "key" is a number below 2^bits; "elements" are numbers below p; "bytes" are anything.
 
     "exponents" are signed bytes from -bound to bound. An input with `parts` is those, in order.
+    A "claim" is bytes that a peer chose, so a wrong length only makes it invalid.
+    A "message" has any length. It comes last, and its size is 0.
     """
 
     name: str
-    form: Literal["key", "elements", "exponents", "bytes"]
+    form: Form
     size: int
     bits: int = 0
     parts: tuple["Input", ...] = ()
@@ -26,6 +31,11 @@ class Signature:
     name: str
     inputs: tuple[Input, ...]
     outputs: dict[str, int]  # each one's size
+
+    def split(self, packed: bytes) -> tuple[bytes, bytes]:
+        """The inputs that a start needs, and the message."""
+        size = sum(spec.size for spec in self.inputs)
+        return packed[:size], packed[size:]
 
 
 @dataclass(frozen=True)

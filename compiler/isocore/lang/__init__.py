@@ -6,6 +6,7 @@ from isocore.lang.control import (
     declassify,
     reject_if,
     repeat,
+    repeat_until,
     repeat_while,
     routine,
     select,
@@ -15,13 +16,16 @@ from isocore.lang.control import (
 )
 from isocore.lang.exchanges import Exchange, Round
 from isocore.lang.fp2 import Fp2
+from isocore.lang.hashes import Message, shake256
 from isocore.lang.index import Index
-from isocore.lang.operations import Data, Elements, Joined, Key, operation, replaces
-from isocore.lang.values import Bit, Bytes, Fp, lookup, shake256
+from isocore.lang.lists import collect, lookup
+from isocore.lang.operations import Claim, Data, Elements, Joined, Key, operation, replaces
+from isocore.lang.values import Bit, Bytes, Fp
 
 __all__ = [
     "Bit",
     "Bytes",
+    "Claim",
     "Data",
     "Elements",
     "Exchange",
@@ -30,7 +34,9 @@ __all__ = [
     "Index",
     "Joined",
     "Key",
+    "Message",
     "Round",
+    "collect",
     "cost",
     "declassify",
     "lookup",
@@ -38,6 +44,7 @@ __all__ = [
     "parameters",
     "reject_if",
     "repeat",
+    "repeat_until",
     "repeat_while",
     "replaces",
     "routine",

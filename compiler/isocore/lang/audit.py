@@ -15,6 +15,7 @@ from typing import Any
 from isocore.ir.graph import Call, Line, Region, Reject, Trace, Value, members
 from isocore.ir.replay import Replay
 from isocore.lang.context import ProgramError, evaluating
+from isocore.lang.fingerprints import MESSAGE
 from isocore.lang.index import ShownIndex
 from isocore.lang.operations import Operation
 from isocore.lang.rehearsal import Rehearsal
@@ -103,6 +104,7 @@ class _Follower(Replay):
 
     def agrees(self, trace: Trace) -> bool:
         self.held[trace.inputs] = self._rehearsal.fingerprints.inputs(trace.inputs.size)
+        self.held[trace.message] = MESSAGE
         try:
             self.run(trace.body)
         except _Mismatch:
@@ -130,7 +132,8 @@ class _Follower(Replay):
             raise _Mismatch
         for index in range(visit.passes):
             yield index
-            conditions += [self.held[region.condition]] if region.kind == "while" else []
+            if region.condition and region.kind != "when":
+                conditions.append(self.held[region.condition])
         if conditions != visit.conditions:
             raise _Mismatch
 
@@ -179,7 +182,7 @@ class Audit:
         params = self._library.params
         inputs = take.rehearsal.fingerprints.inputs(operation.input_size(params))
         with _silence(), evaluating(take.rehearsal), suppress(Exception, SystemExit):
-            take.output = operation.packed(Bytes.wrap(inputs)).handle
+            take.output = operation.packed(Bytes.wrap(inputs), MESSAGE).handle
         return take
 
     def _blaming(self, line: Line, problem: str) -> ProgramError:

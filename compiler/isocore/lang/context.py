@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from isocore.host.errors import InputError
 from isocore.ir.graph import Line
@@ -39,17 +39,29 @@ class Overflow(ProgramError):
     operation = ""
 
 
+class Pass(NamedTuple):
+    """What the body of a counted loop gives."""
+
+    state: Any
+    stop: Any = None  # the handle of a public bit that ends the loop early
+    item: Any = None  # values to be kept, in a list with those of the other passes
+
+
 class Evaluator(Protocol):
     """Works on handles: an int or bytes for a known value, and else something of its own."""
 
     params: Params
     effort: int  # how hard a program should search for its cheapest form
+    spares_products: bool  # whether one more product is better than two more sums
 
     def apply(self, op: Op, kind: Kind, args: tuple[Any, ...], size: int) -> Any: ...
     def call(self, jobs: Sequence[Job]) -> list[Any]: ...
     def cost(self, jobs: Sequence[Job]) -> int: ...
     def estimate(self, job: Job) -> int: ...
-    def repeat(self, count: int, body: Callable[[Any, Any], Any], state: Any) -> Any: ...
+    def repeat(
+        self, count: int, body: Callable[[Any, Any], Pass], state: Any
+    ) -> tuple[Any, list[Any]]: ...
+    def counter(self, index: Any) -> Any: ...
     def repeat_while(self, body: Callable[[Any], tuple[Any, Any]], state: Any) -> Any: ...
     def when(self, condition: Any, body: Callable[[Any], Any], state: Any) -> Any: ...
     def reject_if(self, condition: Any, cause: str) -> None: ...

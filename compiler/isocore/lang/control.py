@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary
 
 from isocore.ir import ops
 from isocore.lang import trees
-from isocore.lang.context import Job, ProgramError, active
+from isocore.lang.context import Job, Pass, ProgramError, active
 from isocore.lang.index import Index
 from isocore.lang.values import Bit, Bytes, Fp, handle_of
 
@@ -59,8 +59,9 @@ def estimate(job: Job) -> int:
 def _shape_keeper(state: Any) -> Callable[[State], State]:
     """Checks a state, and returns the check on each state that follows it."""
     shape, leaves = trees.flatten(state)
-    if any(isinstance(leaf, Bytes) for leaf in leaves):
-        raise ProgramError("a state holds Fp, Fp2 and Bit values, not Bytes")
+    for leaf in leaves:
+        if leaf.kind in ("bytes", "message"):
+            raise ProgramError(f"a state holds Fp, Fp2 and Bit values, not {type(leaf).__name__}")
 
     def kept(updated: State) -> State:
         if trees.flatten(updated)[0] != shape:
@@ -73,18 +74,48 @@ def _shape_keeper(state: Any) -> Callable[[State], State]:
     return kept
 
 
-def repeat(count: int, body: Callable[[State, Index], State], state: State) -> State:
-    """`state = body(state, index)` for each index from 0 to count - 1."""
+def counted(
+    count: int,
+    body: Callable[[State, Index], Any],
+    state: State,
+    read: Callable[[Any], Pass] = Pass,
+) -> tuple[State, list[Any]]:
+    """A hardware loop. `read` takes apart what the body returns."""
     count = operator.index(count)
     if not 0 <= count <= MAX_COUNT:
         raise ProgramError(f"a loop's count must be from 0 to {MAX_COUNT}, not {count}")
     kept: Callable[[State], State] = _shape_keeper(state)
 
     @wraps(body)
-    def step(carried: State, index: Any) -> State:
-        return kept(body(carried, Index(index, count)))
+    def step(carried: State, index: Any) -> Pass:
+        done = read(body(carried, Index(index, count)))
+        kept(done.state)
+        return done
 
-    return active().repeat(count, step, state) if count else state
+    return active().repeat(count, step, state) if count else (state, [])
+
+
+def state_and(what: str, returned: Any) -> tuple[Any, Any]:
+    if type(returned) not in (tuple, list) or len(returned) != 2:
+        raise ProgramError(f"the body must return two things: its state, and {what}")
+    return returned[0], returned[1]
+
+
+def repeat(count: int, body: Callable[[State, Index], State], state: State) -> State:
+    """`state = body(state, index)` for each index from 0 to count - 1."""
+    return counted(count, body, state)[0]
+
+
+def repeat_until(
+    count: int, body: Callable[[State, Index], tuple[State, "Public"]], state: State
+) -> State:
+    """`state, done = body(state, index)` as in `repeat`, but only until `done` is 1."""
+
+    def read(returned: Any) -> Pass:
+        updated, done = state_and("a public bit", returned)
+        return Pass(updated, stop=_public(done))
+
+    return counted(count, body, state, read)[0]
 
 
 def select(bit: Bit, if_one: State, if_zero: State) -> State:

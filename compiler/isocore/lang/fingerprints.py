@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import gmpy2
 
-from isocore.ir.ops import Arithmetic, Declassify, Kind, Op, Select
+from isocore.ir.ops import Arithmetic, Declassify, Item, Kind, Op, Select
 
 
 class Pair(NamedTuple):
@@ -23,6 +23,9 @@ class Digest(NamedTuple):
 
     digest: bytes
     size: int
+
+
+MESSAGE = Digest(b"message", 0)
 
 
 class Fingerprints:
@@ -43,6 +46,8 @@ class Fingerprints:
             here = op.combine(a_here, b_here) % self._p
             there = op.combine(a_there, b_there) % self._p
             return here if here == there else Pair(here, there)
+        if type(op) is Item:
+            return self.reduced(op.meaning(self._p, *args))
         if type(op) is Select and kind == "field":
             args = args[0], self.reduced(args[1]), self.reduced(args[2])
         unknown = [isinstance(arg, Pair | Digest) for arg in args]

@@ -1,9 +1,11 @@
 """The quadratic extension Fp[i] / (i^2 + 1)."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from isocore.lang.context import ProgramError, parameters
-from isocore.lang.powers import least_exponent
+from isocore.lang.context import ProgramError, active, parameters
+from isocore.lang.control import select
+from isocore.lang.powers import least_exponent, powers
 from isocore.lang.values import Bit, Bytes, Fp
 
 
@@ -48,15 +50,24 @@ class Fp2:
         return 0 - self
 
     def __mul__(self, other: "Fp2 | Fp | int") -> "Fp2":
-        """Karatsuba's three products; the two plain ones are summed while the third runs."""
+        """Karatsuba's three products and five sums, or on a core that spares them, four and two."""
         other = _lifted(other)
         for real, factor in ((other, self), (self, other)):
             if isinstance(real.im.handle, int) and real.im.handle == 0:
                 return Fp2(factor.re * real.re, factor.im * real.re)
+        if active().spares_products:
+            re = self.re * other.re - self.im * other.im
+            return Fp2(re, self.re * other.im + self.im * other.re)
         return Unsummed.product(self, other).summed()
 
     __radd__ = __add__
     __rmul__ = __mul__
+
+    def __truediv__(self, other: "Fp2 | Fp | int") -> "Fp2":
+        return self * _lifted(other).inverse()
+
+    def __rtruediv__(self, other: Fp | int) -> "Fp2":
+        return Fp2(other) / self
 
     def square(self) -> "Fp2":
         require_extension()
@@ -81,6 +92,19 @@ class Fp2:
     def inverse(self) -> "Fp2":
         """1 / self; 0 for 0."""
         return self.conjugate() * self.norm().inverse()
+
+    def sqrt(self) -> "Fp2":
+        """One of the roots, if self is a square."""
+        return square_roots([self])[0]
+
+    def is_square(self) -> Bit:
+        return self.norm().is_square()
+
+    def less_than(self, other: "Fp2 | Fp | int") -> Bit:
+        """By im and then by re, which is the order of the wire formats as numbers."""
+        other = _lifted(other)
+        ours, theirs = select(self.im.equals(other.im), (self.re, other.re), (self.im, other.im))
+        return ours.less_than(theirs)
 
     def is_zero(self) -> Bit:
         return self.re.is_zero() & self.im.is_zero()
@@ -119,6 +143,21 @@ class Unsummed:
 
     def summed(self) -> Fp2:
         return Fp2(self.reals - self.imaginaries, self.crossed - (self.reals + self.imaginaries))
+
+
+def square_roots(squares: Sequence[Fp2]) -> list[Fp2]:
+    """Side by side, with two powers each. SQIsign's specification picks the same roots."""
+    exponent = parameters().p // 4  # a square to this power is the inverse of its root
+    norms = [square.norm() for square in squares]
+    sums = [
+        square.re + select(square.im.is_zero(), square.re, norm * scale)
+        for square, norm, scale in zip(squares, norms, powers(norms, exponent), strict=True)
+    ]
+    roots = []
+    for square, u, w in zip(squares, sums, powers([u + u for u in sums], exponent), strict=True):
+        s, t = u * w, square.im * w
+        roots.append(select((2 * s.square()).equals(u), Fp2(s, t), Fp2(t, -s)))
+    return roots
 
 
 def _lifted(value: Fp2 | Fp | int) -> Fp2:

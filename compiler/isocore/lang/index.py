@@ -50,8 +50,8 @@ class Index:
 
     def _refuse(self, *_: object) -> NoReturn:
         raise ProgramError(
-            "a loop's index, plus a constant, works only in key.bit(index) and "
-            "lookup(table, index); for anything else, use Python's own `for`"
+            "a loop's index, plus a constant, works only in key.bit(index), "
+            "lookup(table, index) and Fp(index); for anything else, use Python's own `for`"
         )
 
     __bool__ = __hash__ = __index__ = __neg__ = _refuse

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields, is_dataclass
-from typing import Any
+from typing import Any, cast
 
 from isocore.ir.graph import Line, Trace
-from isocore.ir.signature import Input
+from isocore.ir.signature import VERDICT, Form, Input
 from isocore.lang.context import ProgramError, caller_line, evaluating, parameters
 from isocore.lang.fp2 import Fp2
+from isocore.lang.hashes import Message
 from isocore.lang.plain import Plain
 from isocore.lang.tracer import Library, Tracer
 from isocore.lang.values import Bit, Bytes, Fp
@@ -35,6 +36,10 @@ class Data:
     size: Amount
 
 
+class Claim(Data):
+    """Data from a peer, for an operation that gives only `valid`. A wrong length is not valid."""
+
+
 @dataclass(frozen=True)
 class Elements:
     """`count` elements of Fp or Fp2, passed as a list, or still as Bytes."""
@@ -59,7 +64,7 @@ class Joined:
         self.parts = parts
 
 
-Declared = type[Fp] | type[Fp2] | Key | Data | Elements | Exponents | Joined
+Declared = type[Fp] | type[Fp2] | type[Message] | Key | Data | Elements | Exponents | Joined
 
 
 @dataclass(frozen=True)
@@ -94,7 +99,7 @@ def _unpacked(declared: Mapping[str, Declared], specs: tuple[Input, ...], data: 
     return values
 
 
-def _decoded(declared: Declared, spec: Input, data: Bytes) -> Any:
+def _decoded(declared: Any, spec: Input, data: Bytes) -> Any:
     if isinstance(declared, Joined):
         return _unpacked(declared.parts, spec.parts, data)
     if isinstance(declared, Elements):
@@ -114,6 +119,10 @@ class Operation:
 
     def inputs(self, params: Params) -> tuple[Input, ...]:
         specs = tuple(self._input(name, kind, params) for name, kind in self.declared.items())
+        if any(spec.form == "message" for spec in specs[:-1]):
+            raise ProgramError(
+                "an operation takes at most one Message, as its last input", self.line
+            )
         if sum(spec.size for spec in specs) > MAX_INPUT_BYTES:
             raise ProgramError(
                 f"the inputs overflow the limit of {MAX_INPUT_BYTES} bytes", self.line
@@ -136,36 +145,49 @@ class Operation:
             for part in declared.parts:
                 require_name(part, self.line)
             parts = tuple(self._input(*part, params) for part in declared.parts.items())
+            if any(part.form in ("claim", "message") for part in parts):
+                raise ProgramError(f"a Claim or a Message cannot be a part of {name!r}", self.line)
             return Input(name, "bytes", amount(sum(part.size for part in parts)), parts=parts)
         if isinstance(declared, Exponents):
             return Input(name, "exponents", declared.count, bound=declared.bound)
         if isinstance(declared, Data):
-            return Input(name, "bytes", amount(declared.size))
-        elements = declared if isinstance(declared, Elements) else Elements(declared, 1)
+            form: Form = "claim" if isinstance(declared, Claim) else "bytes"
+            return Input(name, form, amount(declared.size))
+        if declared is Message:
+            return Input(name, "message", 0)
+        elements = declared if isinstance(declared, Elements) else Elements(cast(Any, declared), 1)
         if elements.field not in (Fp, Fp2):
             raise ProgramError(f"input {name!r} must be Fp, Fp2, or a declaration", self.line)
         count = amount(elements.count) * (2 if elements.field is Fp2 else 1)
         return Input(name, "elements", count * params.element_bytes)
 
-    def _run(self, packed: Bytes) -> dict[str, Bytes] | Continuation:
-        returned = self.function(**_unpacked(self.declared, self.inputs(parameters()), packed))
+    def _run(self, packed: Bytes, message: Any) -> dict[str, Bytes] | Continuation:
+        """`message` is the handle for an input of that kind, if there is one."""
+        specs = self.inputs(parameters())
+        fed = {spec.name: Message.wrap(message) for spec in specs if spec.form == "message"}
+        fixed = tuple(spec for spec in specs if spec.name not in fed)
+        returned = self.function(**_unpacked(self.declared, fixed, packed), **fed)
         if isinstance(returned, Continuation):
             return returned
         if not isinstance(returned, Mapping) or not returned:
             raise ProgramError("an operation must return a dict of named outputs", self.line)
         for name in returned:
             require_name(name, self.line)
+        if any(spec.form == "claim" for spec in specs) and not _is_verdict(returned):
+            wanted = f"an operation that takes a Claim must give only the Bit {VERDICT!r}"
+            raise ProgramError(wanted, self.line)
         return {name: _encoded(name, output, self.line) for name, output in returned.items()}
 
-    def packed(self, inputs: Bytes) -> Bytes:
+    def packed(self, inputs: Bytes, message: Any) -> Bytes:
         """The outputs, or the next operation's inputs, in one string."""
-        return _packed(self._run(inputs))
+        return _packed(self._run(inputs, message))
 
     def evaluate(self, params: Params, packed: bytes) -> dict[str, bytes]:
         """The outputs on plain integers. Raises Rejected if the program refuses its input."""
+        size = self.input_size(params)
         with evaluating(plain := Plain(params)):
             try:
-                outputs = self._run(Bytes(packed))
+                outputs = self._run(Bytes(packed[:size]), packed[size:])
             finally:
                 if plain.rejection:
                     raise plain.rejection
@@ -177,8 +199,9 @@ class Operation:
     def trace(self, library: Library) -> Trace:
         tracer = Tracer(library, home=self.line)
         inputs = tracer.given("bytes", self.input_size(library.params))
+        message = tracer.given("message") if Message in self.declared.values() else None
         with evaluating(tracer):
-            outputs = self._run(Bytes.wrap(inputs))
+            outputs = self._run(Bytes.wrap(inputs), message)
             output = tracer.value(_packed(outputs).handle, "bytes")
         if isinstance(outputs, Continuation):
             onward = library.traces[outputs.operation.name]
@@ -186,9 +209,14 @@ class Operation:
         else:
             onward, sizes = None, {name: len(data) for name, data in outputs.items()}
         body, notes = tracer.finish([output]), tracer.annotations
-        trace = Trace(self.name, inputs, body, output, sizes, notes, tracer.regions, onward)
+        regions = tracer.regions
+        trace = Trace(self.name, inputs, body, output, sizes, notes, regions, message, onward)
         library.traces[self.name] = trace
         return trace
+
+
+def _is_verdict(outputs: Mapping[str, Any]) -> bool:
+    return list(outputs) == [VERDICT] and isinstance(outputs[VERDICT], Bit)
 
 
 def _packed(outputs: dict[str, Bytes] | Continuation) -> Bytes:

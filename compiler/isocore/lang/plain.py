@@ -6,12 +6,12 @@ from typing import Any
 import gmpy2
 
 from isocore.ir.ops import Kind, Op, Rejected
-from isocore.lang.context import Job
+from isocore.lang.context import Job, Pass
 from isocore.params.primes import Params
 
 
 class Plain:
-    effort = 0
+    effort, spares_products = 0, False
 
     def __init__(self, params: Params) -> None:
         self.params = params
@@ -30,10 +30,19 @@ class Plain:
     def estimate(self, job: Job) -> int:
         return 0
 
-    def repeat(self, count: int, body: Callable[[Any, Any], Any], state: Any) -> Any:
+    def repeat(
+        self, count: int, body: Callable[[Any, Any], Pass], state: Any
+    ) -> tuple[Any, list[Any]]:
+        items = []
         for index in range(count):
-            state = body(state, index)
-        return state
+            state, stop, item = body(state, index)
+            items.append(item)
+            if stop:
+                break
+        return state, items
+
+    def counter(self, index: Any) -> Any:
+        return index
 
     def repeat_while(self, body: Callable[[Any], tuple[Any, Any]], state: Any) -> Any:
         again = True

@@ -1,5 +1,6 @@
 """Fixed powers, with the chain chosen by what it costs on the machine."""
 
+from collections.abc import Sequence
 from functools import reduce
 from operator import mul
 from typing import Any
@@ -41,11 +42,18 @@ def exponentiate(base: Any, exponent: int, window: int) -> Any:
     return reduce(mul, suffixes[:-1]).square() * suffixes[-1]
 
 
-def power(base: Any, exponent: int) -> Any:
-    """Of an element of Fp."""
-    exponent = least_exponent(exponent, active().params.p)
+def powers(bases: Sequence[Any], exponent: int) -> list[Any]:
+    """Of elements of Fp, side by side, since each alone leaves the multipliers idle."""
+    evaluator = active()
+    exponent = least_exponent(exponent, evaluator.params.p)
     if exponent.bit_length() <= SHORT_EXPONENT_BITS:
-        return exponentiate(base, exponent, 1)
-    jobs = [(exponentiate, base, exponent, window) for window in WINDOWS]
-    cheapest = min(jobs, key=lambda job: active().cost([job]))
-    return active().call([cheapest])[0]
+        return [exponentiate(base, exponent, 1) for base in bases]
+    choices = ([(exponentiate, base, exponent, window) for base in bases] for window in WINDOWS)
+    return evaluator.call(min(choices, key=evaluator.cost))
+
+
+def power(base: Any, exponent: int) -> Any:
+    if isinstance(base.handle, int):
+        p = active().params.p
+        return type(base)(pow(base.handle, least_exponent(exponent, p), p))
+    return powers([base], exponent)[0]

@@ -12,7 +12,7 @@ from typing import Any, Protocol
 from isocore.ir.graph import Line, RegionPath
 from isocore.ir.ops import Kind, Op
 from isocore.lang import trees
-from isocore.lang.context import Job, caller_line
+from isocore.lang.context import Job, Pass, caller_line
 from isocore.lang.fingerprints import Digest, Fingerprints
 from isocore.lang.surroundings import snapshot
 from isocore.lang.tracer import MAX_STATEMENTS, Library, Tracer
@@ -49,6 +49,7 @@ class Visit:
 class Rehearsal:
     def __init__(self, library: Library, script: Script) -> None:
         self.params, self.effort = library.params, library.effort
+        self.spares_products = library.spares_products
         self.fingerprints = Fingerprints(library.params.p)
         self.visits: dict[RegionPath, deque[Visit]] = defaultdict(deque)
         self.rejections: list[Any] = []
@@ -89,21 +90,32 @@ class Rehearsal:
     def estimate(self, job: Job) -> int:
         return self._tracer.estimate(job)
 
-    def repeat(self, count: int, body: Callable[[Any, Any], Any], state: Any) -> Any:
+    def repeat(
+        self, count: int, body: Callable[[Any, Any], Pass], state: Any
+    ) -> tuple[Any, list[Any]]:
+        items = []
         with self._visiting("repeat", count) as visit:
             if self.steps > LEISURE_STEPS:
                 self._is_restless(body)  # the first look, which a loop of two passes needs now
             for index in range(count):
                 self._begin_pass(visit)
-                state = body(state, index)
-                if index + 1 == count or not visit.is_watched:
+                state, stop, item = body(state, index)
+                items.append(item)
+                if stop is not None:
+                    visit.conditions.append(stop)
+                if isinstance(stop, Digest):
+                    self.was_scripted, stop = True, not self._script.goes_on()
+                if index + 1 == count or stop or not visit.is_watched:
                     break
                 if self.steps > LEISURE_STEPS and not self._is_restless(body):
                     break
                 if self.steps > MOST_STEPS and self._path in self._restless:
                     self.unfinished = caller_line()
                     raise OverflowError
-        return state
+        return state, items + items[-1:] * (count - len(items))
+
+    def counter(self, index: Any) -> Any:
+        return index
 
     def repeat_while(self, body: Callable[[Any], tuple[Any, Any]], state: Any) -> Any:
         with self._visiting("while") as visit:

@@ -20,9 +20,9 @@ from isocore.ir.graph import (
     members,
     prune,
 )
-from isocore.ir.ops import ADD, GIVEN, MUL, Arithmetic, Constant, Declassify, Kind, Op
+from isocore.ir.ops import ADD, GIVEN, MUL, Arithmetic, Begin, Constant, Declassify, Item, Kind, Op
 from isocore.lang import trees
-from isocore.lang.context import Job, Overflow, ProgramError, caller_line, evaluating
+from isocore.lang.context import Job, Overflow, Pass, ProgramError, caller_line, evaluating
 from isocore.lang.values import Fp
 from isocore.params.primes import Params
 
@@ -47,6 +47,7 @@ class _Scope:
     body: list[Statement] = field(default_factory=list)
     known: dict[Any, Value] = field(default_factory=dict)
     index: Value | None = None
+    counter: Value | None = None  # the index as an element, once a formula asks for that
     path: RegionPath = ()
     regions: int = 0  # opened in it so far
 
@@ -61,8 +62,14 @@ class Library:
     """The routines of one program, shared by all its operations."""
 
     def __init__(
-        self, params: Params, measure: Measure, effort: int = 0, rom_words: int = MAX_STATEMENTS
+        self,
+        params: Params,
+        measure: Measure,
+        effort: int = 0,
+        rom_words: int = MAX_STATEMENTS,
+        spares_products: bool = False,
     ) -> None:
+        self.spares_products = spares_products
         self.params, self.measure, self.effort, self.rom_words = params, measure, effort, rom_words
         self.traces: dict[str, Trace] = {}
         self._routines: dict[Any, _Traced | None] = {}
@@ -110,7 +117,7 @@ class Tracer:
         """`home` is the line for steps that no formula makes, such as decoding an input."""
         self._outside = {caller_line(): home} if home else {}
         self.params, self._library, self._straight = library.params, library, straight
-        self.effort = library.effort
+        self.effort, self.spares_products = library.effort, library.spares_products
         self._scopes = [_Scope()]
         self._statements = self._transfers = 0
         self._recent_bits: deque[Value] = deque(maxlen=REUSED_BITS)
@@ -153,8 +160,7 @@ class Tracer:
             return op.meaning(self.params.p, *args)
         if type(op) is not Arithmetic:
             self._require_freedom()
-            if getattr(args[-1], "kind", "") == "index" and args[-1] is not self._innermost_index():
-                raise ProgramError("only the index of the innermost repeat() can be used")
+            self._require_place(op, args)
         elif any(known) and (simple := self._simplified(op, *args)) is not None:
             return simple
         values = [
@@ -162,6 +168,19 @@ class Tracer:
             for place, arg in enumerate(args)
         ]
         return self._node(op, kind, tuple(values), size)
+
+    def _require_place(self, op: Op, args: tuple[Any, ...]) -> None:
+        """Some steps cannot stand just anywhere among the loops."""
+        if getattr(args[-1], "kind", "") == "index" and args[-1] is not self._innermost_index():
+            raise ProgramError("only the index of the innermost repeat() can be used")
+        if isinstance(op, Begin) and self._innermost_index():
+            raise ProgramError(
+                "a Message cannot be hashed inside a counted loop; use Python's `for`"
+            )
+        if isinstance(op, Item):
+            inside = self._scopes[self._scopes.index(args[-1].scope) :]
+            if any(isinstance(arg, Value) and arg.scope in inside for arg in args[:-1]):
+                raise ProgramError("lookup() takes a list that was made before its loop began")
 
     def call(self, jobs: Sequence[Job]) -> list[Any]:
         traced = None if self._straight else self._library.find(jobs)
@@ -197,13 +216,32 @@ class Tracer:
                 total += step.count * self._cycles(step.body) if isinstance(step, Region) else 1
         return total
 
-    def repeat(self, count: int, body: Callable[[Any, Any], Any], state: Any) -> Any:
+    def repeat(
+        self, count: int, body: Callable[[Any, Any], Pass], state: Any
+    ) -> tuple[Any, list[Any]]:
+        shapes = []
+
         def one_pass(region: Region, carried: Any) -> Any:
             region.count = count
             region.index = self._scopes[-1].index = self.given("index")
-            return body(carried, region.index)
+            updated, stop, item = body(carried, region.index)
+            region.condition = None if stop is None else self._condition(stop, "")
+            region.collected = members(self.values_of(item))
+            shapes.append(trees.flatten(item)[0])
+            return updated
 
-        return self._region("repeat", _name(body), one_pass, state)
+        result = self._region("repeat", _name(body), one_pass, state)
+        region = self.regions[-1]
+        region.lists = self.given_like([[value] * count for value in region.collected])
+        return result, [trees.rebuild(shapes[0], row) for row in zip(*region.lists, strict=True)]
+
+    def counter(self, index: Any) -> Any:
+        """It joins its loop's state, where it counts up by itself."""
+        if not isinstance(index, Value):
+            return index
+        scope = self.value(index, "index").scope
+        scope.counter = scope.counter or Value(GIVEN, "field", self._line(), scope=scope)
+        return scope.counter
 
     def repeat_while(self, body: Callable[[Any], tuple[Any, Any]], state: Any) -> Any:
         def one_pass(region: Region, carried: Any) -> Any:
@@ -267,10 +305,15 @@ class Tracer:
             shape = trees.flatten(state)[0]
             carried = trees.rebuild(shape, members(region.carried))
             region.updated = self.values_of(one_pass(region, carried))
+            if inner.counter:
+                region.updated.append([self.apply(ADD, "field", (inner.counter, 1), 0)])
         finally:
             self._scopes.pop()
         region.changes_in_place = not trees.holds(carried, shape, members(region.carried))
-        region.results = self.given_like(initial)
+        if inner.counter:
+            region.initial.append([self.value(0, "field")])
+            region.carried.append([inner.counter])
+        region.results = self.given_like(region.initial)
         self._record(region)
         self.regions.append(region)
         return trees.rebuild(shape, members(region.results))
@@ -290,8 +333,11 @@ class Tracer:
         self._scopes[-1].body.append(statement)
 
     def _node(self, op: Op, kind: Kind, args: tuple[Value, ...], size: int = 0) -> Value:
-        """A value is made once. A bit is made again if it is old, since flags are few."""
-        key = (op, kind, frozenset(args) if op.commutes else args)
+        """A value is made once. A bit is made again if it is old, since flags are few.
+
+        So is every sponge, since the next step of its hash uses it up.
+        """
+        key = object() if kind == "sponge" else (op, kind, frozenset(args) if op.commutes else args)
         for scope in self._scopes:
             found = scope.known.get(key)
             if found is not None and (kind != "bit" or found in self._recent_bits):

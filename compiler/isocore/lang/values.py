@@ -1,8 +1,7 @@
 """Fp, Bit and Bytes. Every value is secret until `declassify` says otherwise."""
 
 import operator
-from collections.abc import Sequence
-from typing import Any, NoReturn, Self, SupportsIndex
+from typing import Any, NoReturn, Self
 
 from isocore.ir import ops
 from isocore.ir.graph import Value
@@ -10,8 +9,7 @@ from isocore.ir.ops import Kind, Op
 from isocore.lang.context import ProgramError, active, parameters
 from isocore.lang.index import Index
 from isocore.lang.powers import power
-
-MAX_HASH_BYTES = 1 << 14
+from isocore.lang.roots import square_root
 
 
 class Secret:
@@ -136,10 +134,14 @@ class Fp(Secret):
     __slots__ = ()
     kind = "field"
 
-    def __init__(self, value: int) -> None:
-        if not isinstance(value, int):
-            raise ProgramError(f"Fp() takes an integer, not {type(value).__name__}")
-        self.handle = value
+    def __init__(self, value: int | Index) -> None:
+        if isinstance(value, Index):
+            passes = Fp.wrap(active().counter(value.handle))
+            self.handle = (passes + value.start if value.step > 0 else value.start - passes).handle
+        elif isinstance(value, int):
+            self.handle = value
+        else:
+            raise ProgramError(f"Fp() takes an integer or an index, not {type(value).__name__}")
 
     def _combine(self, op: Op, other: "Fp | int") -> "Fp":
         if not isinstance(other, (Fp, int)):
@@ -162,6 +164,14 @@ class Fp(Secret):
     def __rsub__(self, other: int) -> "Fp":
         return Fp(other) - self
 
+    def __truediv__(self, other: "Fp | int") -> "Fp":
+        if not isinstance(other, (Fp, int)):
+            return NotImplemented
+        return self * (other if isinstance(other, Fp) else Fp(other)).inverse()
+
+    def __rtruediv__(self, other: int) -> "Fp":
+        return Fp(other) / self
+
     def __neg__(self) -> "Fp":
         return 0 - self
 
@@ -175,6 +185,26 @@ class Fp(Secret):
     def inverse(self) -> "Fp":
         """1 / self by Fermat's theorem; 0 for 0."""
         return self ** (parameters().p - 2)
+
+    def sqrt(self) -> "Fp":
+        """One of the roots, if self is a square."""
+        root: Fp = square_root(self)
+        return root
+
+    def is_square(self) -> Bit:
+        """By Euler's criterion. 0 is a square."""
+        return ~(self ** (parameters().p // 2)).equals(-1)
+
+    def less_than(self, other: "Fp | int") -> Bit:
+        """As integers from 0 to p - 1."""
+        if not isinstance(other, (Fp, int)):
+            raise ProgramError(f"an Fp is compared with an Fp, not with {type(other).__name__}")
+        # Twice an element passes p, and so is odd, just if the element is above p / 2.
+        high, other_high, wraps = (
+            Bit.result(ops.IsOdd(), (Fp(0) + x + x).handle) for x in (self, other, self - other)
+        )
+        # Within one half, the difference is above p / 2 just if it is negative.
+        return wraps ^ ((high ^ other_high) & (wraps ^ other_high))
 
     def is_zero(self) -> Bit:
         return Bit.result(ops.IsZero(), self.handle)
@@ -197,32 +227,6 @@ class Fp(Secret):
                 f"{len(data)} bytes are more than an element's {len(data) + missing}"
             )
         return Fp.result(ops.FromBytes(), (data + Bytes(bytes(missing))).handle)
-
-
-def lookup(table: Sequence[int], index: Index) -> Fp:
-    """The constant `table[index]`, from the ROM. The index must count upward."""
-    if not isinstance(index, Index) or index.step != 1:
-        raise ProgramError("lookup() takes a loop's index, perhaps plus a constant")
-    if not 0 <= index.start <= len(table) - index.count:
-        raise ProgramError(f"this index runs outside a table of {len(table)} entries")
-
-    def entry(place: int) -> int:
-        if not isinstance(found := table[place], SupportsIndex):
-            raise ProgramError(f"lookup() takes a table of integers, not of {type(found).__name__}")
-        return operator.index(found) % parameters().p
-
-    if index.position is not None:
-        return Fp(entry(index.position))
-    return Fp.result(ops.Lookup(tuple(map(entry, range(len(table)))), index.start), index.handle)
-
-
-def shake256(size: int, *parts: Bytes) -> Bytes:
-    """`size` bytes of SHAKE256 of the parts, one after another."""
-    size = operator.index(size)
-    if not 1 <= size <= MAX_HASH_BYTES:
-        raise ProgramError(f"shake256 gives 1 to {MAX_HASH_BYTES} bytes, not {size}")
-    handles = (handle_of(part, Bytes) for part in parts if len(part))
-    return Bytes.result(ops.Shake256(size), *handles, size=size)
 
 
 def handle_of(value: object, expected: type[Secret]) -> Any:

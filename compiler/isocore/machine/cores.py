@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from isocore.hashing.keccak import KECCAK_ROUNDS
 from isocore.host.errors import InputError, unknown
 from isocore.machine import isa
 from isocore.machine.isa import SPECS, Op, OpSpec, Result, UnitName
@@ -59,7 +60,12 @@ class Core:
 
     @property
     def permute_steps(self) -> int:
-        return isa.KECCAK_ROUNDS * (isa.SERIAL_ROUND_STEPS if self.serial_hash else 1)
+        return KECCAK_ROUNDS * (isa.SERIAL_ROUND_STEPS if self.serial_hash else 1)
+
+    @property
+    def spares_products(self) -> bool:
+        """Whether a product is cheaper than two sums: the issue slot fills before the lanes."""
+        return self.multiplier.interval < 2 * self.lanes
 
     @cached_property
     def units(self) -> dict[UnitName, Unit]:

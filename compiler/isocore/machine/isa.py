@@ -10,8 +10,6 @@ from isocore.machine.lazy import OFFSETS
 
 BOUND_AT_ONCE = 3  # pointers set by one `bind`
 TRANSFER_CYCLES = 2  # the least that an instruction which may jump can take
-RATE_BYTES = 136  # of SHAKE256
-KECCAK_ROUNDS = 24
 SERIAL_ROUND_STEPS = 3 * 64  # three passes over the slices
 START_CYCLES = 2  # from start to the issue of the entry table's instruction
 
@@ -51,6 +49,9 @@ class Op(IntEnum):
     ABSORB = 29
     PERMUTE = 30
     SQUEEZE = 31
+    UNTIL = 32
+    MOVE = 33
+    AWAIT = 34
 
 
 class Status(IntEnum):
@@ -63,6 +64,7 @@ class Status(IntEnum):
     FAULT = 4
     MISSING_INPUT = 5
     BAD_ROM = 6
+    MORE = 7  # it waits for a piece of its message
 
 
 class Indexing(IntEnum):
@@ -71,6 +73,14 @@ class Indexing(IntEnum):
     FIXED = 0
     UP = 1
     DOWN = 2
+
+
+class Moving(IntEnum):
+    """What `move` does with the innermost loop's index."""
+
+    FROM_UP = 0
+    FROM_DOWN = 1
+    TO_UP = 2
 
 
 class UnitName(StrEnum):
@@ -144,6 +154,11 @@ def _specs() -> list[OpSpec]:
         adder(Op.SUB, "D A B f", "D = A - B; a lazy core adds 2^f * p, unless f = 0"),
         multiplier(Op.MUL, "D A B", "D = A * B / R"),
         adder(Op.SELECT, "D A B f", "D = A if flag f, else B. With A = B it copies."),
+        adder(
+            Op.MOVE,
+            "D A f",
+            "D = A. The index is added to A (f = 0), taken from it (1), or added to D (2).",
+        ),
         constants(
             Op.CONST, "D f imm", "D = word imm of the constant ROM; f = 1 adds the loop index"
         ),
@@ -155,9 +170,11 @@ def _specs() -> list[OpSpec]:
         jump(Op.RETURN, "", "Pop an address, and go there."),
         steer(Op.LOOP, "imm", "Open a loop whose index runs from 0 to imm."),
         jump(Op.NEXT, "imm", "Close the loop at its last index; else count, and go to imm."),
+        jump(Op.UNTIL, "imm", "As `next`, but public = 1 closes the loop at any index."),
         jump(Op.JUMP, "imm", "Go to imm."),
         jump(Op.BRANCH, "f imm", "Go to imm if public = f."),
         steer(Op.HALT, "d imm", "Finish with status d, and release imm bytes of output."),
+        steer(Op.AWAIT, "", "Pause with status 7, until the host has fed a piece of a message."),
         setting(Op.SEEK, "imm", "target = imm"),
         setting(Op.SPAN, "imm", "n = imm"),
         move(
@@ -200,6 +217,7 @@ def ops_where(holds: Callable[[OpSpec], bool]) -> frozenset[Op]:
 TRANSFERS = ops_where(lambda spec: spec.jumps)
 WRITES_REGISTER = ops_where(lambda spec: spec.writes is Result.REGISTER)
 WRITES_FLAG = ops_where(lambda spec: spec.writes is Result.FLAG)
+CLOSES_LOOP = frozenset({Op.NEXT, Op.UNTIL})
 SUMS = frozenset({Op.ADD, Op.SUB})  # as the figures count them; the adder also selects
 HASH_OPS = ops_where(lambda spec: spec.hashes)
 BYTE_OPS = ops_where(lambda spec: spec.unit is UnitName.BYTES)
@@ -239,6 +257,6 @@ class Instruction(NamedTuple):
                     parts.append(f"+{OFFSETS[value]}p" if value < len(OFFSETS) else "+?")
                 continue
             is_register = name.isupper() and isinstance(value, int)
-            is_flag = name == "f" and self.op not in (Op.CONST, Op.BIND, Op.BRANCH)
+            is_flag = name == "f" and self.op not in (Op.CONST, Op.MOVE, Op.BIND, Op.BRANCH)
             parts.append(f"{'r' if is_register else 'f' if is_flag else ''}{value}")
         return f"{self.op.name.lower():<10} {', '.join(parts)}".rstrip()

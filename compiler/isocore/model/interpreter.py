@@ -4,16 +4,18 @@ The hardware has no interlocks, so this raises Violation wherever it would go wr
 """
 
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Protocol
 
 from isocore.host.errors import CheckError
 from isocore.machine import isa
 from isocore.machine.image import Image
-from isocore.machine.isa import Indexing, Instruction, Op, Operand, UnitName
+from isocore.machine.isa import Indexing, Instruction, Moving, Op, Operand, UnitName
 from isocore.machine.pipeline import Unit
 
-STEERING = frozenset({Op.LOOP, Op.NEXT, Op.JUMP, Op.BRANCH, Op.HALT})
+STEERING = frozenset({Op.LOOP, Op.JUMP, Op.BRANCH, Op.HALT, Op.AWAIT} | isa.CLOSES_LOOP)
+# How often `move` adds the index to D and to A, by the low bits of its f.
+MOVE_STEPS = {Moving.FROM_UP: (0, 1), Moving.FROM_DOWN: (0, -1), Moving.TO_UP: (1, 0), 3: (1, 0)}
 
 # Sees each register write: the instruction's address, its cycle, the register and the value.
 Observer = Callable[[int, int, int, Any], None]
@@ -34,6 +36,11 @@ class Algebra(Protocol):
     def select(self, flag: Any, a: Any, b: Any) -> Any: ...
     def constant(self, word: int) -> Any: ...
     def lookup(self, words: Sequence[int], start: int, loop: Any) -> Any: ...
+    def indices(self, loop: Any) -> Sequence[int]:
+        """Those that the loop may be at."""
+
+    def item(self, values: Sequence[Any], loop: Any) -> Any: ...
+    def keep(self, value: Any, replaced: Mapping[int, Any], loop: Any) -> list[Any]: ...
     def is_zero(self, a: Any) -> Any: ...
     def logic(self, table: int, a: Any, b: Any) -> Any: ...
     def declassify(self, flag: Any) -> Any: ...
@@ -124,6 +131,7 @@ class Interpreter:
         self.target: int | None = None
         self.span: int | None = None
         self.sponge: Any = None
+        self.issued = [0] * len(Op)  # how many of each, but for those that steer
         self._return_address: int | None = None
         self._write_cycles: set[int] = set()
         self._latency = {op: core.latency(op) for op in Op}
@@ -153,7 +161,8 @@ class Interpreter:
 
     def advance(self, until: int = -1) -> Instruction:
         """Runs up to the next steering instruction, or to the address `until`, and returns it."""
-        program, algebra, watch = self.image.instructions, self.algebra, self.watch
+        program, algebra = self.image.instructions, self.algebra
+        watch, issued = self.watch, self.issued
         read, locate, needs, latency = self.registers.read, self.locate, self._needs, self._latency
         arithmetic = {Op.ADD: algebra.add, Op.MUL: algebra.mul}
         try:
@@ -162,10 +171,12 @@ class Interpreter:
                 op, d, a, b, f, _, idle = instruction
                 clock = self.clock
                 if watch:
-                    written = locate(d) if op in isa.WRITES_REGISTER else None
-                    watch(self.address, clock, self._sources(instruction), written)
+                    watch(
+                        self.address, clock, self._sources(instruction), self._target(instruction)
+                    )
                 if op in STEERING or self.address == until:
                     return instruction
+                issued[op] += 1
                 if op in needs:
                     copies, hold, per_byte = needs[op]
                     copies.reserve(clock, hold + per_byte * (self.span or 0))
@@ -217,7 +228,25 @@ class Interpreter:
             raise Violation("its d field would be read as a pointer")
         return d
 
+    def _reached(self, operand: Operand, step: int) -> list[int]:
+        """The registers that a `move` may mean by an operand, to which it adds step * index."""
+        if not step:
+            return [self.locate(operand)]
+        if not isinstance(operand, int):
+            raise Violation("`move` cannot add the index to a pointer")
+        registers = [operand + step * index for index in self.algebra.indices(self.loops[-1])]
+        if min(registers) < 0:
+            raise IndexError
+        return registers
+
+    def _target(self, instruction: Instruction) -> int | None:
+        if instruction.op is Op.MOVE:
+            return self._reached(instruction.d, MOVE_STEPS[instruction.f & 3][0])[0]
+        return self.locate(instruction.d) if instruction.op in isa.WRITES_REGISTER else None
+
     def _sources(self, instruction: Instruction) -> list[int]:
+        if instruction.op is Op.MOVE:
+            return self._reached(instruction.a, MOVE_STEPS[instruction.f & 3][1])
         reads = isa.SPECS[instruction.op].reads
         return [self.locate(getattr(instruction, field)) for field in reads]
 
@@ -256,6 +285,9 @@ class Interpreter:
                 value = algebra.constant(words[imm])
             self._write(instruction.d, value, latency)
             return
+        if op is Op.MOVE:
+            self._move(instruction, latency)
+            return
         d, a, b = (self.locate(operand) for operand in instruction[1:4])
         register, flag = self.registers.read, self.flags.read
         if op is Op.SELECT:
@@ -273,6 +305,26 @@ class Interpreter:
         elif op is Op.BIND:
             for place, base in enumerate((d, a, b)):
                 self.pointers[isa.BOUND_AT_ONCE * f + place] = base
+
+    def _move(self, instruction: Instruction, latency: int) -> None:
+        registers, loop = self.registers, self.loops[-1]
+        values = [registers.read(source, self.clock) for source in self._sources(instruction)]
+        if not MOVE_STEPS[instruction.f & 3][0]:
+            self._write(instruction.d, self.algebra.item(values, loop), latency)
+            return
+        first, *others = targets = self._reached(instruction.d, 1)
+        kept = self.algebra.keep(values[0], {r: registers.values[r] for r in targets}, loop)
+        self._write(first, kept[0], latency)
+        for register, value in zip(others, kept[1:], strict=True):
+            registers.write(register, value, self.clock, latency)
+
+    def resume(self, piece: Sequence[Any]) -> None:
+        """Moves past an `await`. Its last cycle and the next start's first ones count."""
+        if not self.settled or self.loops:
+            raise Violation("it awaits a piece inside a loop, or with work in flight")
+        self.buffer[self._window(0, len(piece))] = piece
+        self.address += 1
+        self.clock += 1 + isa.START_CYCLES
 
     def _window(self, start: int | None, size: int | None) -> slice:
         if start is None or not size:

@@ -1,16 +1,18 @@
 """The cycle-accurate model. It costs time per operation, not per cycle."""
 
-from collections.abc import Hashable, Sequence
+from collections import Counter
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple, NoReturn
 
 import gmpy2
 
+from isocore.hashing import keccak
+from isocore.hashing.pieces import pieces
 from isocore.machine import isa, lazy
 from isocore.machine.cores import Core
 from isocore.machine.image import Image
 from isocore.machine.isa import Instruction, Op
-from isocore.model import keccak
 from isocore.model.interpreter import Interpreter, Observer, Violation, Watcher
 from isocore.model.shortcut import shortcut
 
@@ -62,6 +64,15 @@ class Integers:
     def lookup(self, words: Sequence[int], start: int, loop: _Loop) -> Any:
         return self.constant(words[start + loop.index])
 
+    def indices(self, loop: _Loop) -> Sequence[int]:
+        return [loop.index]
+
+    def item(self, values: Sequence[Any], loop: _Loop) -> Any:
+        return values[0]
+
+    def keep(self, value: Any, replaced: Mapping[int, Any], loop: _Loop) -> list[Any]:
+        return [value]
+
     def is_zero(self, a: Any) -> int:
         return int(int(a) == 0)
 
@@ -99,10 +110,10 @@ class Integers:
         return int(bytes(a) != bytes(b))
 
     def empty_sponge(self) -> bytes:
-        return bytes(keccak.LANES.size)
+        return keccak.EMPTY
 
     def shift(self, sponge: bytes, byte: int) -> bytes:
-        return keccak.shift(sponge, byte)
+        return keccak.shift(sponge, bytes([byte]))
 
     def permute(self, sponge: bytes) -> bytes:
         return keccak.permute(sponge)
@@ -183,6 +194,8 @@ class _Hurried(Interpreter):
             for op, cycle in found.holding:
                 copies, hold, _ = self._needs[op]
                 copies.reserve(self.clock + cycle, hold)
+            for op, times in found.issued.items():
+                self.issued[op] += times
             self.address, self._return_address = self._return_address or 0, None
             self.clock += found.returns
         self._timed.add(conditions)
@@ -194,8 +207,14 @@ def run(
     inputs: bytes,
     observer: Observer | None = None,
     watch: Watcher | None = None,
+    message: bytes = b"",
+    issued: Counter[Op] | None = None,
 ) -> Outcome:
-    """Writes the inputs, starts operation number `operation`, and waits for done."""
+    """Writes the inputs, starts operation number `operation`, and feeds it until it is done.
+
+    It adds to `issued` how often each kind of instruction ran.
+    """
+    supply = pieces(message)
     entry = min(operation, image.sizes.operations)
     machine = (
         Interpreter(image, integers(image.core), entry, observer, watch)
@@ -205,13 +224,18 @@ def run(
     machine.buffer[: len(inputs)] = inputs
     try:
         while (instruction := machine.advance()).op is not Op.HALT:
+            if instruction.op is Op.AWAIT:
+                machine.resume(next(supply))
+                continue
             taken = instruction.op is Op.JUMP
             if instruction.op is Op.LOOP:
                 machine.open_loop(instruction, _Loop(instruction.imm))
-            elif instruction.op is Op.NEXT:
+            elif instruction.op in isa.CLOSES_LOOP:
                 loop = machine.loops[-1]
                 loop.index += 1
                 taken = loop.index <= loop.last
+                if instruction.op is Op.UNTIL:
+                    taken &= not int(machine.public.read(0, machine.clock))
                 if not taken:
                     machine.loops.pop()
             elif instruction.op is Op.BRANCH:
@@ -224,4 +248,6 @@ def run(
     except (Violation, IndexError, TypeError, ValueError) as error:
         where = f"ROM word {machine.address}, cycle {machine.clock}"
         raise Violation(f"the program is faulty at {where}: {error}") from None
+    if issued is not None:
+        issued.update({op: machine.issued[op] for op in Op})
     return Outcome(status, output, machine.clock + 1)

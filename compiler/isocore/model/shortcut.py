@@ -1,5 +1,6 @@
 """Routines as plain Python functions, so that the model need not time each call afresh."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -18,6 +19,7 @@ class Shortcut:
     first_uses: dict[Operand, int]  # the cycle in which each operand is first read or written
     unfinished: list[tuple[Operand, int]]  # results that land after the return, and their cycles
     holding: list[tuple[Op, int]]  # the instructions that still hold a unit then, and their cycles
+    issued: Counter[Op]
 
     def is_safe(self, pointers: Sequence[Any]) -> bool:
         """Whether nothing that it writes has a second name, which could hide a hazard."""
@@ -82,4 +84,5 @@ def shortcut(
         used,
         [(operand, cycle) for operand, cycle in ready.items() if cycle > clock],
         [(op, cycle) for op, cycle in issues if cycle + image.core.hold(op) > clock],
+        Counter(op for op, _ in issues),
     )

@@ -17,10 +17,12 @@ from isocore.params.primes import (
     csidh_prime,
     plain_prime,
     sidh_prime,
+    sqisign_prime,
 )
 
 FORMAT = 1
-KEYS = ("format", "name", "e2", "e3", "e5", "cofactor", "degrees", "bound", "prime")
+SQISIGN_KEYS = ("challenge_bits", "chain_length", "basis")
+KEYS = ("format", "name", "e2", "e3", "e5", "cofactor", "degrees", "bound", "prime", *SQISIGN_KEYS)
 NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,63}")
 TERM = re.compile(r"[+-]?[^+-]+")
 POWER = re.compile(r"(0x[0-9a-f]+|[0-9]+)(?:\^([0-9]{1,4}))?")
@@ -74,18 +76,25 @@ def from_table(table: dict[str, Any]) -> Params:
         except InputError as error:
             raise InputError(f"{key!r}: {error}") from None
 
+    def numbers(key: str) -> list[int]:
+        if not isinstance(table[key], list):
+            raise InputError(f"{key!r} must be a list, such as [3, 5, 7]")
+        return [parsed(key, item) for item in table[key]]
+
     given = set(table) - {"format", "name"}
     if given == {"prime"}:
         return plain_prime(number("prime"), name)
     if given - {"cofactor", "bound"} == {"degrees"}:
-        if not isinstance(table["degrees"], list):
-            raise InputError("'degrees' must be a list, such as [3, 5, 7]")
-        degrees = [parsed("degrees", degree) for degree in table["degrees"]]
+        degrees = numbers("degrees")
         return csidh_prime(degrees, number("bound", DEFAULT_BOUND), number("cofactor"), name)
+    if given - {"cofactor"} == {"e2", *SQISIGN_KEYS}:
+        sizes = number("challenge_bits"), number("chain_length")
+        return sqisign_prime(number("e2"), number("cofactor"), *sizes, numbers("basis"), name)
     if given - {"cofactor", "e5"} != {"e2", "e3"}:
         raise InputError(
             "give either e2 and e3 (with e5 and a cofactor, if any), "
-            "degrees (with a bound and a cofactor, if any), or a prime"
+            "degrees (with a bound and a cofactor, if any), "
+            "SQIsign's e2, cofactor, challenge_bits, chain_length and basis, or a prime"
         )
     return sidh_prime(number("e2"), number("e3"), number("cofactor"), name, number("e5", 0))
 

@@ -10,6 +10,7 @@ from isocore.params.csidh import CsidhPrime, csidh_prime, with_bound
 from isocore.params.family import MAX_BITS, Params
 from isocore.params.plain import PlainPrime, plain_prime
 from isocore.params.sidh import SidhPrime, sidh_prime
+from isocore.params.sqisign import LEVELS, SqisignPrime, sqisign_prime
 
 __all__ = [
     "BUILT_IN",
@@ -18,10 +19,12 @@ __all__ = [
     "Params",
     "PlainPrime",
     "SidhPrime",
+    "SqisignPrime",
     "built_in",
     "csidh_prime",
     "plain_prime",
     "sidh_prime",
+    "sqisign_prime",
     "with_bound",
 ]
 
@@ -45,7 +48,7 @@ P1792_DEGREES = (
 )
 # fmt: on
 
-# Only the shape of p + 1. Everything else is derived.
+# The shape of p + 1, and nothing that can be derived from it.
 BUILT_IN: dict[str, Callable[..., Params]] = {
     "p377": partial(sidh_prime, 191, 117),
     "p434": partial(sidh_prime, 216, 137),
@@ -62,10 +65,11 @@ BUILT_IN: dict[str, Callable[..., Params]] = {
     "csidh512": partial(csidh_prime, [*_odd_primes(373), 587], 5),
     "csidh1024": partial(csidh_prime, [*_odd_primes(733), 983], 2),
     "p1792": partial(csidh_prime, P1792_DEGREES, 1),
+    **{f"sqisign{level}": partial(sqisign_prime, **sizes) for level, sizes in LEVELS.items()},
 }
 
 
 def built_in(name: str) -> Params | None:
     """The built-in set called `name`, with or without the SIKE, SIDH or eSIDH prefix."""
-    key = re.sub(r"^(sike|e?sidh)|(?<=^csidh)-", "", name.lower())
+    key = re.sub(r"^(sike|e?sidh)|(?<=^csidh)-|(?<=^sqisign)-", "", name.lower())
     return BUILT_IN[key](name=key) if key in BUILT_IN else None

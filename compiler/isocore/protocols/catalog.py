@@ -11,11 +11,11 @@ from isocore.lang.context import ProgramError
 from isocore.lang.operations import Operation, Replacement
 from isocore.lang.tracer import Library
 from isocore.params.primes import Params
-from isocore.protocols import csidh, isogeny, sidh, sike
+from isocore.protocols import csidh, isogeny, sidh, sike, sqisign
 from isocore.protocols.scheme import Offer, Request, Sample
 
 # Operations are numbered in this order, and a prime's own scheme is the first that suits it.
-SCHEMES = {scheme.name: scheme for scheme in (sidh.SCHEME, sike.SCHEME, csidh.SCHEME)}
+SCHEMES = {module.SCHEME.name: module.SCHEME for module in (sidh, sike, csidh, sqisign)}
 PROTOCOLS = (*SCHEMES, "none")
 WARNING = "SIDH and SIKE are broken (Castryck and Decru, 2022). Use them only as benchmarks."
 

@@ -128,7 +128,7 @@ def run_plain(recipe: Recipe, name: str, inputs: bytes) -> Answer:
 
 def _run_model(build: Build, job: harness.Request) -> model.Outcome:
     progress.report(f"{job.name} on the model")
-    return model.run(build.image, job.number, job.inputs)
+    return model.run(build.image, job.number, job.inputs, message=job.message)
 
 
 @contextmanager

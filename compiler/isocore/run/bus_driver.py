@@ -4,6 +4,7 @@ Every build folder carries a copy of this file, so it imports only cocotb and co
 """
 
 from collections.abc import Mapping
+from itertools import cycle
 from typing import Any
 
 from cocotb.simtime import get_sim_time
@@ -13,6 +14,7 @@ from cocotbext.axi import AxiLiteBus, AxiLiteMaster, AxiResp  # type: ignore[imp
 WIPE_CYCLES = 1 << 18
 LONGEST_CYCLES = 1 << 32
 POLL_CYCLES = 256
+FEED_OPERATION, BLOCK_BYTES = 0xFF, 136  # for the pieces of a message
 
 
 class DeviceError(Exception):
@@ -46,6 +48,7 @@ class BusDriver:
         self._clock, self._base, self._regs = clock, base, regs
         self._build_id, self._operations = build_id, operations
         self._started: str | None = None
+        self._message = b""
         self._ignored_events = regs.EVENTS_START_IGNORED | regs.EVENTS_WRITE_IGNORED
         self._all_events = self._ignored_events | regs.EVENTS_DONE | regs.EVENTS_ERASED
 
@@ -107,8 +110,10 @@ class BusDriver:
         await self.wait()
 
     async def launch(self, name: str, packed: bytes) -> None:
-        """Starts an operation on its inputs, packed in order."""
-        regs = self._regs
+        """Starts an operation on its inputs, packed in order. `peek` feeds any message."""
+        regs, size = self._regs, sum(self._operations[name]["inputs"].values())
+        if self._operations[name]["messages"]:
+            packed, self._message = packed[:size], packed[size:]
         await self.wait()
         await self.write(regs.REG_EVENTS, self._all_events)
         if packed:
@@ -124,7 +129,13 @@ class BusDriver:
         if started not in (name, None):
             raise self.failure(f"{started} was started, not {name}")
         operation = self._operations[name]
-        status = await self.wait((operation["cycles"] or LONGEST_CYCLES) + WIPE_CYCLES)
+        limit = (operation["cycles"] or LONGEST_CYCLES) + WIPE_CYCLES
+        places = cycle(range(0, len(self._message) + 1, BLOCK_BYTES))
+        while self._result(status := await self.wait(limit)) == regs.RESULT_MORE:
+            block = self._message[(place := next(places)) : place + BLOCK_BYTES]
+            piece = bytes([len(block)]) + block.ljust(BLOCK_BYTES, b"\0")
+            await self.write_bytes(regs.REG_INPUT, piece)
+            await self.write(regs.REG_COMMAND, regs.COMMAND_START | FEED_OPERATION)
         self.cycles = await self.read(regs.REG_CYCLES)
         if (result := self._result(status)) != regs.RESULT_OK:
             names = {v: key for key, v in vars(regs).items() if key.startswith("RESULT_")}

@@ -1,6 +1,7 @@
 """Drives isocore_core's ports from cocotb. This module runs inside the simulator."""
 
 import json
+from itertools import chain, repeat
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +9,9 @@ import cocotb
 from cocotb.clock import Clock
 from cocotb.simtime import get_sim_time
 from cocotb.triggers import FallingEdge, First, RisingEdge, Timer
+
+from isocore.hashing.pieces import FEED_OPERATION, pieces
+from isocore.machine.isa import Status
 
 PERIOD_NS = 2
 LONGEST_WIPE_CYCLES = 1 << 18
@@ -73,9 +77,17 @@ async def one_operation(core: Any) -> None:
     job = json.loads(Path("job.json").read_text())
     driver = CoreDriver(core)
     await driver.reset()
-    await driver.write(bytes.fromhex(job["inputs"]))
-    await driver.start(job["number"])
-    if cycles := await driver.finish(job["limit"]):
-        output = await driver.read(job["output_bytes"])
-        outcome = {"status": int(core.status_o.value), "cycles": cycles, "output": output.hex()}
-        Path("outcome.json").write_text(json.dumps(outcome))
+    first = job["number"], bytes.fromhex(job["inputs"])
+    feeds = zip(repeat(FEED_OPERATION), pieces(bytes.fromhex(job["message"])))
+    total = 0
+    for number, inputs in chain([first], feeds):
+        await driver.write(inputs)
+        await driver.start(number)
+        if not (cycles := await driver.finish(job["limit"])):
+            return
+        total += cycles
+        if int(core.status_o.value) != Status.MORE:
+            break
+    output = await driver.read(job["output_bytes"])
+    outcome = {"status": int(core.status_o.value), "cycles": total, "output": output.hex()}
+    Path("outcome.json").write_text(json.dumps(outcome))

@@ -81,6 +81,7 @@ def start(build: Build, job: Request) -> Outcome:
     described = {
         "number": job.number,
         "inputs": job.inputs.hex(),
+        "message": job.message.hex(),
         "output_bytes": job.output_bytes,
         "limit": job.limit,
     }

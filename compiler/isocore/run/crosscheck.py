@@ -41,7 +41,8 @@ class _Comparison:
 
     def model_against_plain(self) -> model.Outcome:
         progress.report(f"{self._job.name} on the model, against plain integers")
-        history = replay(self._compiled.fused[self._job.number], self._p, self._job.inputs)
+        job = self._job
+        history = replay(self._compiled.fused[job.number], self._p, job.inputs, job.message)
 
         def observe(address: int, ready: int, register: int, value: int) -> None:
             write = Write(self._compiled.image.core.write_cycle(ready), register, value, address)
@@ -54,7 +55,7 @@ class _Comparison:
                     detail = f"gives one value on the model, and {plain} on plain integers"
                     raise self._difference("the model and plain integers", write, detail)
 
-        return model.run(self._compiled.image, self._job.number, self._job.inputs, observe)
+        return model.run(self._compiled.image, job.number, job.inputs, observe, message=job.message)
 
     def rtl_against_model(self) -> model.Outcome:
         with tempfile.TemporaryDirectory() as scratch:

@@ -1,12 +1,13 @@
 """The `rtl` back end: the Verilated core behind the C++ harness."""
 
 import subprocess
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from isocore.design.folder import Build
+from isocore.hashing.pieces import FEED_OPERATION, pieces
 from isocore.host import cache, progress, tools, verilate
 from isocore.host.errors import CheckError, InputError
 from isocore.host.files import replacing
@@ -38,13 +39,14 @@ class Waves:
 
 @dataclass(frozen=True)
 class Request:
-    """One start of the core, as its ports see it."""
+    """One operation, as the core's ports see it."""
 
     name: str
     number: int
     inputs: bytes = field(repr=False)
     output_bytes: int
     expected_cycles: int | None
+    message: bytes = field(default=b"", repr=False)  # for the core to ask for
 
     @property
     def limit(self) -> int:
@@ -64,7 +66,16 @@ def request(build: Build, name: str, inputs: bytes) -> Request:
     figures = build.figures[name]
     expected = None if figures["branches"] else figures["cycles"]
     size = sum(build.signatures[name].outputs.values())
-    return Request(name, list(build.signatures).index(name), inputs, size, expected)
+    fixed, message = build.signatures[name].split(inputs)
+    return Request(name, list(build.signatures).index(name), fixed, size, expected, message)
+
+
+def fed(start: Callable[[Request], Outcome], job: Request) -> Iterator[Outcome]:
+    """The outcome of the first start, and of one more for each piece that the core asks for."""
+    supply = pieces(job.message)
+    yield (outcome := start(job))
+    while outcome.status == Status.MORE:
+        yield (outcome := start(replace(job, number=FEED_OPERATION, inputs=next(supply))))
 
 
 class Session:
@@ -92,7 +103,10 @@ class Session:
             self.close()
             self._process = self._launch()
         try:
-            return self._ask(job)
+            cycles = 0
+            for outcome in fed(self._ask, job):
+                cycles += outcome.cycles or 0
+            return outcome._replace(cycles=cycles)
         except CheckError:
             self.close()
             raise

@@ -5,13 +5,16 @@ import os
 import re
 import sys
 from collections.abc import Sequence
+from typing import BinaryIO
 
 from isocore.host.errors import InputError
-from isocore.host.files import from_home, read_stream, read_text
+from isocore.host.files import from_home, read_bytes, read_limited, read_stream, read_text
 from isocore.run import secrecy
 
 STANDARD_INPUT = "@-"
-FORMS = f"NAME=HEX, NAME=@FILE or NAME={STANDARD_INPUT}"
+RAW = "@raw:"
+FORMS = f"NAME=HEX, NAME=@FILE, NAME={RAW}FILE or NAME={STANDARD_INPUT}"
+MAX_RAW_BYTES = 1 << 28
 
 
 def hex_digits(name: str, text: str) -> str:
@@ -31,24 +34,44 @@ def parse_hex(name: str, text: str) -> bytes:
     return bytes.fromhex(digits)
 
 
-def _standard_input(name: str) -> str:
+def _open_input(name: str) -> BinaryIO:
     if sys.stdin is None:
         raise InputError(f"cannot read {name}: standard input is closed")
+    return sys.stdin.buffer
+
+
+def _standard_input(name: str) -> str:
+    stream = _open_input(name)
     if sys.stdin.isatty():
         return getpass.getpass(f"{name} (hex, not shown): ")
-    text = read_stream(sys.stdin.buffer, f"{name}'s standard input")
+    text = read_stream(stream, f"{name}'s standard input")
     if not text.strip():
         raise InputError(f"cannot read {name}: standard input is empty")
     return text
 
 
-def _file(name: str, path: str) -> str:
+def _file(name: str, path: str, is_raw: bool) -> bytes:
+    what = f"{name}'s file"
     try:
-        return read_text(from_home(path), f"{name}'s file")
-    except InputError:
+        if is_raw:
+            return read_bytes(from_home(path), what, MAX_RAW_BYTES)
+        return parse_hex(name, read_text(from_home(path), what))
+    except InputError as error:
+        if not is_raw and os.path.isfile(from_home(path)):  # noqa: PTH113 (a name may be too long)
+            raise InputError(f"{error}; for raw bytes, give {name}={RAW}FILE") from None
         if secrecy.is_word(path) or os.path.lexists(from_home(path)):
             raise
-        raise InputError(f"cannot read {name}'s file; @ goes before a path, not hex") from None
+        raise InputError(f"cannot read {what}; @ goes before a path, not hex") from None
+
+
+def _value(name: str, text: str) -> bytes:
+    if text == STANDARD_INPUT:
+        return parse_hex(name, _standard_input(name))
+    if text == f"{RAW}-":
+        return read_limited(_open_input(name), f"{name}'s standard input", MAX_RAW_BYTES)
+    if text.startswith(RAW):
+        return _file(name, text.removeprefix(RAW), is_raw=True)
+    return _file(name, text[1:], is_raw=False) if text.startswith("@") else parse_hex(name, text)
 
 
 def parse_assignments(assignments: Sequence[str]) -> dict[str, bytes]:
@@ -60,13 +83,7 @@ def parse_assignments(assignments: Sequence[str]) -> dict[str, bytes]:
         if name in texts:
             raise InputError(f"{name} is given twice")
         texts[name] = text
-    piped = [name for name, text in texts.items() if text == STANDARD_INPUT]
+    piped = [name for name, text in texts.items() if text in (STANDARD_INPUT, f"{RAW}-")]
     if len(piped) > 1:
         raise InputError(f"standard input holds one value, but {' and '.join(piped)} each read it")
-
-    def read(name: str, text: str) -> str:
-        if text == STANDARD_INPUT:
-            return _standard_input(name)
-        return _file(name, text[1:]) if text.startswith("@") else text
-
-    return {name: parse_hex(name, read(name, text)) for name, text in texts.items()}
+    return {name: _value(name, text) for name, text in texts.items()}

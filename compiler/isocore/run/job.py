@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from isocore.design import inputs, rounds
 from isocore.host.errors import InputError
-from isocore.ir.signature import Exchange, Round
+from isocore.ir.signature import VERDICT, Exchange, Round
 from isocore.run import secrecy
 from isocore.run.backends import Answer, Backend, Target
 from isocore.run.saving import Saved
@@ -23,6 +23,7 @@ class Result(Mapping[str, bytes]):
     backend: str = ""
     saved: Saved | None = None
     notes: list[str] = field(default_factory=list)
+    subject: str = "the key"  # of the output `valid`, if there is one
 
     @property
     def cycles(self) -> int | None:
@@ -34,7 +35,7 @@ class Result(Mapping[str, bytes]):
         """The bad news that the outputs themselves bring, if any."""
         if self.agreed is False:
             return "the shared secrets differ"
-        return "the key is not valid" if self.outputs.get("valid") == NOT_VALID else None
+        return f"{self.subject} is not valid" if self.outputs.get(VERDICT) == NOT_VALID else None
 
     def __getitem__(self, name: str) -> bytes:
         return self.outputs[name]
@@ -72,8 +73,11 @@ class Run:
         """Each round's operation and inputs. Call `answer` before asking for the next."""
         values, self.result = self._given | self._drawn, Result(dict(self._drawn))
         for number, step in enumerate(self._exchange.rounds):
-            yield step.operation, rounds.inputs_of(step, self._inputs, values)
-            answer = self._answers.pop()
+            if self._has_misfit(step, values):
+                answer = Answer({VERDICT: NOT_VALID}, None)
+            else:
+                yield step.operation, rounds.inputs_of(step, self._inputs, values)
+                answer = self._answers.pop()
             outputs = rounds.renamed(step, answer.outputs)
             if clash := set(outputs) & set(self._drawn):
                 raise InputError(f"{min(clash)} is an output too, so give it as an input")
@@ -85,6 +89,19 @@ class Run:
             raise InputError(f"{self._exchange.name} has no value named {min(missing)}")
         if self._exchange.agree:
             self.result.agreed = len({values[name] for name in self._exchange.agree}) == 1
+
+    def _has_misfit(self, step: Round, values: Mapping[str, bytes]) -> bool:
+        """Whether a claim has the wrong length. The core has no way to take such a one."""
+        claims = [spec for spec in self._inputs[step.operation] if spec.form == "claim"]
+        if claims:
+            self.result.subject = " or ".join(spec.name for spec in claims)
+        for spec in claims:
+            name = step.names.get(spec.name, spec.name)
+            if name in values and len(values[name]) != spec.size:
+                found = f"{name} has {len(values[name])} bytes, not {spec.size}"
+                self.result.notes.append(f"{found}, so it never reached the core.")
+                return True
+        return False
 
     def answer(self, answer: Answer) -> None:
         self._answers.append(answer)

@@ -1,4 +1,4 @@
-"""NIST's known-answer files for SIKE: reading them, and running their records."""
+"""NIST's known-answer files for SIKE and SQIsign: reading them, and running their records."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -10,8 +10,9 @@ from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 from isocore.host import progress
 from isocore.host.errors import InputError
 from isocore.host.files import read_text
-from isocore.params.primes import BUILT_IN, SidhPrime
+from isocore.params.primes import BUILT_IN, Params, SidhPrime, SqisignPrime
 from isocore.protocols.sike import message_bytes
+from isocore.protocols.sqisign import VERIFY
 from isocore.run.backends import Backend, Rejection, Target
 from isocore.run.inputs import hex_digits
 from isocore.run.job import Run
@@ -19,6 +20,9 @@ from isocore.run.secrecy import unknown
 
 SEED_BYTES = 48
 FIELDS = ("seed", "pk", "sk", "ct", "ss")
+# A signature's file gives each of these lengths in decimal. Verifying needs no seed and no sk.
+LENGTHS = {"mlen": "msg", "smlen": "sm"}
+SIGNATURE_FIELDS = ("seed", "mlen", "msg", "pk", "sk", "smlen", "sm")
 OPERATIONS = {"sike-keygen": ("s", "skb"), "sike-encaps": ("pk", "m"), "sike-decaps": ("sk", "ct")}
 
 
@@ -47,7 +51,8 @@ class Generator:
 @dataclass(frozen=True)
 class Record:
     count: int
-    values: dict[str, bytes] = field(repr=False)
+    values: dict[str, bytes] = field(default_factory=dict, repr=False)
+    lengths: dict[str, int] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -64,7 +69,13 @@ class Verdict:
     failures: list[Failure]
 
 
-def field_sizes(params: SidhPrime) -> dict[str, int]:
+Prime = SidhPrime | SqisignPrime
+
+
+def field_sizes(params: Prime) -> dict[str, int]:
+    """Of those whose size is fixed."""
+    if isinstance(params, SqisignPrime):
+        return {"seed": SEED_BYTES, "pk": params.public_key_bytes}
     pk, message = 6 * params.element_bytes, message_bytes(params)
     sk = message + (params.bob_key_bits + 7) // 8 + pk
     return {"seed": SEED_BYTES, "pk": pk, "sk": sk, "ct": pk + message, "ss": message}
@@ -85,44 +96,68 @@ def _entries(text: str, origin: str) -> Iterator[tuple[str, str, str]]:
 @cache
 def _sets_by_key_size() -> dict[int, str]:
     sets = (make(name=name) for name, make in BUILT_IN.items())
-    return {
-        field_sizes(params)["pk"]: params.name for params in sets if isinstance(params, SidhPrime)
-    }
+    return {field_sizes(params)["pk"]: params.name for params in sets if isinstance(params, Prime)}
 
 
-def _wrong_size(name: str, found: int, params: SidhPrime) -> str:
+def _wrong_size(name: str, found: int, params: Prime) -> str:
     problem = f"{name} has {found} bytes, but {params.name} needs {field_sizes(params)[name]}"
     if name == "pk" and (other := _sets_by_key_size().get(found)):
         return f"{problem}; the file seems to be for {other}"
     return f"{problem}; the file is truncated, or for another parameter set"
 
 
-def parse(text: str, origin: str, params: SidhPrime) -> list[Record]:
+def _number(place: str, name: str, value: str) -> int:
+    if not (value.isascii() and value.isdigit() and len(value) < 10):
+        raise InputError(f"{place}: the {name} is not a number of up to 9 digits")
+    return int(value)
+
+
+def _require_whole(record: Record, origin: str, needed: Sequence[str]) -> None:
+    lacks = f"{origin}: record {record.count} has"
+    if missing := [name for name in needed if name not in record.values | record.lengths]:
+        raise InputError(f"{lacks} no {', '.join(missing)}; the file is truncated")
+    if record.lengths.get("mlen") == 0 and record.values["msg"] == b"\0":
+        record.values["msg"] = b""  # NIST's generator writes an empty string so
+    for name, length in record.lengths.items():
+        if (found := len(record.values[LENGTHS[name]])) != length:
+            sizes = f"{name} = {length}, but {found} bytes of {LENGTHS[name]}"
+            raise InputError(f"{lacks} {sizes}; the file is truncated")
+
+
+def parse(text: str, origin: str, params: Prime) -> list[Record]:
     sizes, records = field_sizes(params), list[Record]()
+    is_signature = isinstance(params, SqisignPrime)
+    fields, other_kind = (SIGNATURE_FIELDS, FIELDS) if is_signature else (FIELDS, SIGNATURE_FIELDS)
     for place, name, value in _entries(text, origin):
         if name == "count":
-            if not (value.isascii() and value.isdigit() and len(value) < 10):
-                raise InputError(f"{place}: the count is not a number of up to 9 digits")
-            records.append(Record(int(value), {}))
+            records.append(Record(_number(place, name, value)))
             continue
-        if name not in FIELDS:
-            raise InputError(f"{place}: {unknown('field', name[:30], ('count', *FIELDS))}")
-        if not records or name in records[-1].values:
+        if name in other_kind and name not in fields:
+            kind = "a key encapsulation" if is_signature else "a signature"
+            raise InputError(f"{place}: {name} belongs to {kind}, which is not for {params.name}")
+        if name not in fields:
+            raise InputError(f"{place}: {unknown('field', name[:30], ('count', *fields))}")
+        if not records or name in records[-1].values | records[-1].lengths:
             raise InputError(f"{place}: {name} needs a count line of its own before it")
+        if name in LENGTHS:
+            records[-1].lengths[name] = _number(place, name, value)
+            continue
         digits = hex_digits(f"{place}: {name}", value)
-        if len(digits) != 2 * sizes[name]:
+        if name in sizes and len(digits) != 2 * sizes[name]:
             raise InputError(f"{place}: {_wrong_size(name, len(digits) // 2, params)}")
+        if len(digits) % 2:
+            raise InputError(f"{place}: {name} ends in half a byte; the file is truncated")
         records[-1].values[name] = bytes.fromhex(digits)
     for record in records:
-        if missing := [name for name in FIELDS if name not in record.values]:
-            lacks = f"record {record.count} has no {', '.join(missing)}"
-            raise InputError(f"{origin}: {lacks}; the file is truncated")
+        _require_whole(
+            record, origin, ("pk", *LENGTHS, *LENGTHS.values()) if is_signature else FIELDS
+        )
     if not records:
         raise InputError(f"{origin} is empty: it has no records")
     return records
 
 
-def read(path: Path, params: SidhPrime, count: int | None) -> list[Record]:
+def read(path: Path, params: Prime, count: int | None) -> list[Record]:
     records = parse(read_text(path, "the known-answer file"), str(path), params)
     if count is not None and not 1 <= count <= len(records):
         raise InputError(f"--count must be from 1 to {len(records)}, the records in {path}")
@@ -137,9 +172,20 @@ def secrets_of(seed: bytes, params: SidhPrime) -> dict[str, bytes]:
     return {"s": s, "skb": skb.to_bytes(size, "little"), "m": generator.draw(len(s))}
 
 
-def mismatches(record: Record, target: Target, backend: Backend) -> list[str]:
+def _signature_problems(
+    record: Record, params: SqisignPrime, target: Target, backend: Backend
+) -> list[str]:
+    signed, size = record.values["sm"], params.signature_bytes
+    if signed[size:] != record.values["msg"]:
+        return ["sm does not end with msg"]
+    inputs = {"pk": record.values["pk"], "sig": signed[:size], "msg": signed[size:]}
+    problem = Run(target, VERIFY, inputs).on(backend).problem
+    return [f"{VERIFY}: {problem}"] if problem else []
+
+
+def _kem_problems(record: Record, params: SidhPrime, target: Target, backend: Backend) -> list[str]:
     """Runs all three operations on the file's own values, and names each output that differs."""
-    known = record.values | secrets_of(record.values["seed"], sike_prime(target))
+    known = record.values | secrets_of(record.values["seed"], params)
     found = []
     for name, inputs in OPERATIONS.items():
         try:
@@ -157,16 +203,27 @@ def mismatches(record: Record, target: Target, backend: Backend) -> list[str]:
     return found
 
 
-def sike_prime(target: Target) -> SidhPrime:
-    if not (isinstance(target.params, SidhPrime) and OPERATIONS.keys() <= target.inputs.keys()):
-        raise InputError("this build has no SIKE; make it with --protocol sike")
-    return target.params
+def operation_for(params: Params) -> str:
+    """One that the prime's known answers need."""
+    return VERIFY if isinstance(params, SqisignPrime) else min(OPERATIONS)
+
+
+def prime_of(target: Target) -> Prime:
+    params, needed = target.params, operation_for(target.params)
+    names = {VERIFY} if needed == VERIFY else set(OPERATIONS)
+    if not (isinstance(params, Prime) and names <= target.inputs.keys()):
+        scheme = "SQIsign" if needed == VERIFY else "SIKE"
+        raise InputError(f"this build has no {scheme}; make it with --protocol {scheme.lower()}")
+    return params
 
 
 def failures(records: Sequence[Record], target: Target, backend: Backend) -> list[Failure]:
-    found = []
+    params, found = prime_of(target), []
     for done, record in enumerate(records):
         with progress.step("records", done, len(records)):
-            if problems := mismatches(record, target, backend):
-                found.append(Failure(record.count, problems))
+            if isinstance(params, SqisignPrime):
+                problems = _signature_problems(record, params, target, backend)
+            else:
+                problems = _kem_problems(record, params, target, backend)
+        found += [Failure(record.count, problems)] if problems else []
     return found

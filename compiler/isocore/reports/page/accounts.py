@@ -11,6 +11,7 @@ from isocore.backend.schedule import Schedule
 from isocore.emit.listing import routine_figures
 from isocore.machine.cores import Core
 from isocore.machine.isa import UnitName
+from isocore.machine.limits import Load
 
 SIGNIFICANT_SHARE = 0.01
 
@@ -68,6 +69,14 @@ class Account(Work):
     name: str
     sums: int
     charges: list[Charge]  # costliest first
+
+    @property
+    def issue_use(self) -> float:
+        return Load(self.cycles, self.products, self.sums).issue_use()
+
+    @property
+    def limit(self) -> str:
+        return Load(self.cycles, self.products, self.sums).limit(self.core)
 
     @cached_property
     def control(self) -> int:

@@ -49,7 +49,9 @@ class Course(NamedTuple):
         return max(self.live_registers)
 
 
-def follow(image: Image, entry: int, inputs: bytes, cycles: int) -> Course | None:
+def follow(
+    image: Image, entry: int, inputs: bytes, cycles: int, message: bytes = b""
+) -> Course | None:
     """The course of a run of so many cycles, or None if the core rejects the inputs.
 
     A value is live from the issue of the instruction that writes it, up to its last read.
@@ -68,7 +70,7 @@ def follow(image: Image, entry: int, inputs: bytes, cycles: int) -> Course | Non
         if is_product[address]:
             busy.cover(cycle, cycle + lanes.interval)
 
-    if model.run(image, entry, inputs, watch=watch).status != Status.OK:
+    if model.run(image, entry, inputs, watch=watch, message=message).status != Status.OK:
         return None
     for start, end in zip(written, last_read, strict=True):
         live.cover(start, end)

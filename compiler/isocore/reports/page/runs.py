@@ -16,7 +16,6 @@ from isocore.design import timing
 from isocore.design.folder import Build
 from isocore.design.recipe import Recipe
 from isocore.host import progress
-from isocore.machine.isa import SPECS, SUMS, UnitName
 from isocore.reports.page import course
 from isocore.reports.page.accounts import Account, Work, account
 from isocore.reports.page.course import Course
@@ -54,33 +53,22 @@ class Trials:
 
     def __init__(self, design: Recipe | Build, built: Build, given: timing.Given) -> None:
         self._design, self._built, self._given = design, built, given
-        self._cycles = timing.measure(design, built, given)
+        self._loads = timing.loads(design, built, given)
 
-    def _counted(self, name: str) -> tuple[int | None, list[int]]:
-        """The cycles of an operation or an exchange, and how often each ROM word issues in it."""
+    def _real_account(self, compiled: Compiled | None, name: str) -> Account | None:
         issues = [0] * len(self._built.image.words)
 
         def watch(address: int, *_: object) -> None:
             issues[address] += 1
 
-        return timing.measure(self._design, self._built, self._given, [name], watch)[name], issues
-
-    def _arithmetic(self, issues: Sequence[int]) -> tuple[int, int]:
-        """The products and the sums of a run."""
-        words = list(zip(self._built.image.instructions, issues, strict=True))
-        products = sum(times for word, times in words if SPECS[word.op].unit is UnitName.MULTIPLIER)
-        return products, sum(times for word, times in words if word.op in SUMS)
-
-    def _real_account(self, compiled: Compiled | None, name: str) -> Account | None:
-        cycles, issues = self._counted(name)
-        if cycles is None:
+        load = timing.loads(self._design, self._built, self._given, [name], watch)[name]
+        if load is None:
             return None
         if compiled is None:
-            products, sums = self._arithmetic(issues)
-            return Account(self._built.core, cycles, products, name, sums, [])
+            return Account(self._built.core, load.cycles, load.products, name, load.sums, [])
         starts = (start for profile in compiled.profiles for start in profile.starts.items())
         calls = {block: issues[address] for address, block in starts}
-        return account(compiled, name, cycles, calls)
+        return account(compiled, name, load.cycles, calls)
 
     def _account(
         self, compiled: Compiled | None, name: str, steps: Sequence[str]
@@ -98,17 +86,10 @@ class Trials:
         calls = sum((profiles[step].calls for step in steps), Counter[Block]())
         return account(compiled, name, cycles, calls)
 
-    def _products(self, name: str) -> int:
-        figures = self._built.figures[name]
-        if figures["branches"]:
-            return self._arithmetic(self._counted(name)[1])[0]
-        return int(figures["products"])
-
     def variant(self) -> Variant:
         core = self._built.core
         work = {
-            name: None if cycles is None else Work(core, cycles, self._products(name))
-            for name, cycles in self._cycles.items()
+            n: load and Work(core, load.cycles, load.products) for n, load in self._loads.items()
         }
         return Variant(core.lanes, work)
 
@@ -120,15 +101,16 @@ class Trials:
         image, entry = self._built.image, list(self._built.signatures).index(run.name)
         # If it was timed without inputs it does not branch, so any that it accepts will do.
         size = image.sizes.input_bytes
-        for tried in (bytes(size), b"\1" * size) if inputs is None else (inputs,):
-            if found := course.follow(image, entry, tried, run.cycles):
+        fixed, message = self._built.signatures[run.name].split(inputs or b"")
+        for tried in (bytes(size), b"\1" * size) if inputs is None else (fixed,):
+            if found := course.follow(image, entry, tried, run.cycles, message):
                 return found
         return "It needs inputs that it accepts: give each as NAME=VALUE."
 
     def runs(self, compiled: Compiled | None) -> Runs:
         runs, inputs = Runs(), timing.sample_inputs(self._design, self._given)
-        for name, cycles in self._cycles.items():
-            run = None if cycles is None else self._account(compiled, name, [name])
+        for name, load in self._loads.items():
+            run = None if load is None else self._account(compiled, name, [name])
             if run is None:
                 runs.untimed[name] = timing.needs_inputs(name)
                 continue

@@ -61,7 +61,7 @@ def _as_typed(source: str, options: Options, given: Mapping[str, bytes]) -> str:
 
 
 def _mixes(
-    sources: Sequence[str], cores: Sequence[str], counts: Sequence[int], seeds: int
+    sources: Sequence[str], cores: Sequence[str], counts: Sequence[int], variants: int
 ) -> tuple[list[tuple[str, str, int | None]], list[str]]:
     """Every mix that can be built, and a note for each core that leaves some out."""
     for name in cores:
@@ -69,7 +69,7 @@ def _mixes(
             raise unknown("core", name, PRESETS)
     lanes: Sequence[int | None] = counts
     mixes = list(dict.fromkeys(product(sources, cores or [CoreOptions.core], lanes or [None])))
-    if (points := len(mixes) * seeds) > MAX_POINTS:
+    if (points := len(mixes) * variants) > MAX_POINTS:
         raise InputError(f"a sweep may have {MAX_POINTS} points, and this has {points}")
     odd = [(s, core, n) for s, core, n in mixes if n and n % PRESETS[core].kind.phases]
     if len(odd) == len(mixes):
@@ -83,7 +83,7 @@ def _mixes(
 
 @dataclass(frozen=True)
 class Grid:
-    """Every mix of `sources`, `cores`, `counts` and `seeds`."""
+    """Every mix of `sources`, `cores`, `counts`, `digits` and `seeds`."""
 
     sources: Sequence[str]
     options: Options
@@ -96,6 +96,7 @@ class Grid:
     part: str | None = None
     route: bool = False
     seeds: Sequence[int] = ()
+    digits: Sequence[int] = ()  # the bits of a digit
 
     def _placings(self) -> list[dict[str, object]]:
         """The columns `part` and `seed` of each row that one design gets."""
@@ -118,7 +119,7 @@ class Grid:
         seeds = (self.seeds or [DEFAULT_SEED]) if is_routed else [None]
         return [{"part": part, "seed": seed} for seed in dict.fromkeys(seeds)]
 
-    def _point(self, recipe: Recipe, source: str, to_send: bool) -> Point:
+    def _point(self, recipe: Recipe, source: str, digit_bits: int | None, to_send: bool) -> Point:
         timing.sample_inputs(recipe, self.given)  # for its checks
         timed, file = _timed(recipe, self.timed), recipe.program_file
         blank = Row(
@@ -127,7 +128,7 @@ class Grid:
             multipliers=Target(recipe).core.lanes,
             operation=" + ".join(timed),
             target=self.family,
-            design=_as_typed(source, self.options, self.given),
+            design=_as_typed(source, replace(self.options, digit_bits=digit_bits), self.given),
             series=_series(recipe, self.given),
         )
         helpers = helpers_of(file) if file and to_send else None
@@ -140,11 +141,16 @@ class Grid:
         if not self.sources:
             raise InputError("a sweep needs a built-in name or a TOML file, besides its inputs")
         placings = self._placings()
-        mixes, notes = _mixes(self.sources, self.cores, self.counts, len(placings))
-        asked = [(replace(self.options, core=core, multipliers=n), s) for s, core, n in mixes]
+        digits: list[int | None] = list(dict.fromkeys(self.digits)) or [self.options.digit_bits]
+        mixes, notes = _mixes(self.sources, self.cores, self.counts, len(placings) * len(digits))
+        asked = [
+            (replace(self.options, core=core, multipliers=lanes, digit_bits=bits), source)
+            for bits in digits
+            for source, core, lanes in mixes
+        ]
         distinct: dict[object, Point] = {}  # two sources may hold one prime
-        for recipe, (source, _, _) in zip(recipes(asked), mixes, strict=True):
-            point = self._point(recipe, source, to_send)
+        for recipe, (options, source) in zip(recipes(asked), asked, strict=True):
+            point = self._point(recipe, source, options.digit_bits, to_send)
             for blank in (point.blank.model_copy(update=placing) for placing in placings):
                 distinct.setdefault((blank.labels, blank.series), replace(point, blank=blank))
             notes += Target(recipe).notes

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from isocore.host.errors import InputError
-from isocore.host.files import write_text
-from isocore.reports.sweep import cluster, local
+from isocore.host.files import require_replaceable, write_text
+from isocore.reports.sweep import cluster, local, typeset
 from isocore.reports.sweep.grid import MAX_POINTS, Grid
 from isocore.reports.sweep.point import Point, require_tools
 from isocore.reports.sweep.table import Row, read_table, write_table
@@ -100,10 +100,35 @@ def _plot(rows: Sequence[Row], path: Path) -> Path | None:
     return path
 
 
-def sweep(grid: Grid, table: Path, jobs: int | None = None, address: str | None = None) -> Swept:
+def _require_own_files(table: Path, typeset_files: Sequence[Path]) -> None:
+    """Now, and not when hours of measuring are over."""
+    taken = {table.resolve(), table.with_suffix(".svg").resolve()}
+    for path in typeset_files:
+        if path.resolve() in taken:
+            raise InputError(f"the sweep already writes {path}; give each table a file of its own")
+        taken.add(path.resolve())
+        require_replaceable(path)
+
+
+def sweep(
+    grid: Grid,
+    table: Path,
+    jobs: int | None = None,
+    address: str | None = None,
+    markdown: Path | None = None,
+    latex: Path | None = None,
+) -> Swept:
     """Measures every point of the grid, and keeps the table's other rows."""
     if table.suffix != ".csv":
-        raise InputError(f"the name of the table must end in .csv: {table}")
+        raise InputError(
+            f"the name of the table must end in .csv: {table}; see --markdown and --latex"
+        )
+    forms = [
+        (path, form)
+        for path, form in ((markdown, typeset.markdown), (latex, typeset.latex))
+        if path
+    ]
+    _require_own_files(table, [path for path, _ in forms])
     if jobs is not None and address is not None:
         raise InputError(
             "--jobs cannot go with --cluster, where each worker's thread takes a point"
@@ -130,4 +155,7 @@ def sweep(grid: Grid, table: Path, jobs: int | None = None, address: str | None 
             done.rows = _merged(read_table(table), outcome.row, point, points[place + 1 :])
             write_table(table, done.rows)
     done.plot = _plot(done.rows, table.with_suffix(".svg"))
+    columns = done.telling_columns
+    for path, form in forms:
+        write_text(path, form(columns, [[getattr(r, name) for name in columns] for r in done.rows]))
     return done

@@ -1,6 +1,7 @@
 """The `board` back end: runs a build's operations on an FPGA, through its registers."""
 
 import time
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
@@ -9,7 +10,7 @@ from isocore.design.folder import Build
 from isocore.host import progress
 from isocore.host.errors import CheckError
 from isocore.model.model import Outcome
-from isocore.run.harness import BAD_ROM, Request
+from isocore.run.harness import BAD_ROM, Request, fed
 from isocore.run.serial.frames import Access
 from isocore.run.serial.link import Link, Port, connect
 
@@ -77,7 +78,7 @@ class Session:
     def start(self, job: Request) -> Outcome:
         """However it ends, it then wipes the core, so that no output stays readable."""
         try:
-            outcome = self._run(job)
+            [outcome] = deque(fed(self._run, job), maxlen=1)  # CYCLES counts them all
         except BaseException:
             with suppress(CheckError):
                 self.wipe()

@@ -1,12 +1,13 @@
-"""The hash unit's state, as the model sees it: Keccak-f[1600] from FIPS 202."""
+"""The hash unit's state: Keccak-f[1600] from FIPS 202."""
 
 import struct
 from collections.abc import Iterator
 
-from isocore.machine.isa import KECCAK_ROUNDS, RATE_BYTES
-
+RATE_BYTES = 136  # of SHAKE256
+KECCAK_ROUNDS = 24
 LANES = struct.Struct("<25Q")
 MASK = (1 << 64) - 1
+EMPTY = bytes(LANES.size)
 
 
 def _turned(lane: int, amount: int) -> int:
@@ -40,6 +41,8 @@ def permute(state: bytes) -> bytes:
     return LANES.pack(*lanes)
 
 
-def shift(state: bytes, byte: int) -> bytes:
-    """Turns the rate down by one byte, adding `byte` to the one that comes round."""
-    return state[1:RATE_BYTES] + bytes([state[0] ^ byte]) + state[RATE_BYTES:]
+def shift(state: bytes, data: bytes) -> bytes:
+    """For each byte, turns the rate down by one, and adds it to the byte that comes round."""
+    for byte in data:
+        state = state[1:RATE_BYTES] + bytes([state[0] ^ byte]) + state[RATE_BYTES:]
+    return state

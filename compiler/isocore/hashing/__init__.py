@@ -1,0 +1,1 @@
+"""What the language, the machine and its hosts all know of SHAKE256."""

@@ -1,0 +1,133 @@
+"""From the bytes of a key, a signature and a message to the verdict.
+
+The challenge picks an isogeny from the key's curve. The matrix gives the kernel of a (2,2)-chain
+from that isogeny's image times the auxiliary curve. The chain must end on a product, whose first
+curve must hash to the challenge. Every rule is checked on the way, and none ends the run early.
+"""
+
+from collections.abc import Sequence
+from functools import reduce
+from typing import NamedTuple
+
+from isocore import curves
+from isocore.chains.chain import Chain, Degree, Walk
+from isocore.chains.gluing import from_product
+from isocore.chains.techniques import Techniques
+from isocore.chains.three_point import Ladder, climb
+from isocore.curves import Conditions, Curve, Point, theta
+from isocore.lang import Bit, Bytes, Fp2, Message, select, shake256
+from isocore.params.sqisign import SqisignPrime
+from isocore.protocols.sqisign.bases import Hinted, bases
+from isocore.protocols.sqisign.matrix import combinations
+
+DOMAIN = b"SQI"
+
+
+class _Signature(NamedTuple):
+    auxiliary: Bytes
+    m00: Bytes
+    m01: Bytes
+    m10: Bytes
+    m11: Bytes
+    challenge: Bytes
+    auxiliary_hint: Bytes
+    challenge_hint: Bytes
+
+    @staticmethod
+    def of(params: SqisignPrime, data: Bytes) -> "_Signature":
+        sizes = (
+            2 * params.element_bytes,
+            *[params.entry_bytes] * 4,
+            params.challenge_bits // 8,
+            1,
+            1,
+        )
+        fields = []
+        for size in sizes:
+            fields.append(data[:size])
+            data = data[size:]
+        return _Signature(*fields)
+
+
+def _decoded_curve(data: Bytes) -> tuple[Fp2, Bit]:
+    """A, and whether it is reduced and is no singular curve's."""
+    a = Fp2.from_bytes(data)
+    return a, a.to_bytes().equals(data) & ~a.square().equals(4)
+
+
+def _is_normal(entries: Sequence[Bytes], bits: int) -> Bit:
+    """Each entry is below 2^bits, and of the matrix and its negative this is the lesser."""
+    is_in_range, is_lesser = Bit(1), Bit(1)
+    for entry in reversed(entries):
+        for place in range(bits, 8 * len(entry)):
+            is_in_range &= ~entry.bit(place)
+        low_bits = Bytes((2 ** (bits - 1) - 1).to_bytes(len(entry), "little"))
+        is_own_negative = (entry & low_bits).equals(Bytes(bytes(len(entry))))
+        is_lesser = select(is_own_negative, is_lesser, ~entry.bit(bits - 1))
+    return is_in_range & is_lesser
+
+
+def _canonical(null: Point) -> tuple[Fp2, Conditions]:
+    """The largest of the six values of A that the curve of this theta null point has."""
+    x, z, i = null.x, null.z, Fp2(0, 1)
+    fractions = []
+    for pair in ((x, z), (x + z, x - z), (i * x + z, x + i * z)):
+        r, s = (value.square().square() for value in pair)
+        fractions.append(Point(2 * (r + s), r - s))
+    three = curves.affine(fractions)
+    largest = reduce(lambda a, b: select(a.less_than(b), b, a), [*three, *(-a for a in three)])
+    return largest, Conditions(non_zero=tuple(fraction.z for fraction in fractions))
+
+
+def quadruple(point: Point, curve: Curve) -> Point:
+    return curves.double(curves.double(point, curve), curve)
+
+
+def _challenge_curve(
+    params: SqisignPrime, key: Hinted, challenge: Bytes, is_valid: Bit, techniques: Techniques
+) -> tuple[Fp2, Bit]:
+    bits, curve = params.challenge_bits, key.curve
+    [basis], is_valid = bases(params, [key], bits + 2, is_valid)
+    [(kernel, _)] = climb([Ladder(basis, curve)], challenge, bits)
+
+    # The kernel has two bits to spare. Its last image is wanted, so it is a leaf of the plan too.
+    length = walk_length(params)
+    chain = Chain(Degree(quadruple, curves.isogeny_4, curves.evaluate_4), length, [0], techniques)
+    walk = Walk.starting(curve, kernel, [])
+    chain.descend([walk])
+    two = curves.double(walk.points[0, length - 1], curve)
+    has_full_order = Conditions((curves.double(two, curve).z,), (*two, *basis.difference))
+    chain.finish([walk])
+    a, is_smooth = _canonical(walk.points[length - 1, 0])
+    return a, is_valid & (has_full_order & is_smooth).hold()
+
+
+def walk_length(params: SqisignPrime) -> int:
+    return params.challenge_bits // 2 + 1
+
+
+def verify(
+    params: SqisignPrime, techniques: Techniques, pk: Bytes, sig: Bytes, msg: Message
+) -> Bit:
+    signature, bits = _Signature.of(params, sig), params.chain_length + 2
+    a_key, key_is_curve = _decoded_curve(pk[:-1])
+    a_auxiliary, auxiliary_is_curve = _decoded_curve(signature.auxiliary)
+    is_valid = key_is_curve & auxiliary_is_curve & _is_normal(signature[1:5], bits)
+
+    key = Hinted(a_key, pk[-1:])
+    a, is_valid = _challenge_curve(params, key, signature.challenge, is_valid, techniques)
+    product = Hinted(a, signature.challenge_hint), Hinted(a_auxiliary, signature.auxiliary_hint)
+    (basis, auxiliary), is_valid = bases(params, product, bits, is_valid)
+    a24s = [hinted.curve.a24 for hinted in product]
+    columns = (signature.m00, signature.m10), (signature.m01, signature.m11)
+    mapped, conditions = combinations(basis, columns, bits, a24s[0])
+    is_valid &= (conditions & Conditions(non_zero=(auxiliary.p.z, auxiliary.q.z))).hold()
+
+    generators = [theta.Couple(mapped[0], auxiliary.p), theta.Couple(mapped[1], auxiliary.q)]
+    walk = from_product(a24s, generators, params.chain_length, techniques)
+    factors = theta.split(walk.curve)
+    commitment, is_smooth = _canonical(factors.first)
+    # The points above the last kernel need not be isotropic, so that step's check is left out.
+    is_valid &= (walk.conditions[-2] & factors.conditions & is_smooth).hold()
+    digest = shake256(len(signature.challenge), Bytes(DOMAIN), pk, commitment.to_bytes(), msg)
+    return is_valid & digest.equals(signature.challenge)
