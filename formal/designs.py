@@ -58,8 +58,10 @@ def _files(image: Image, input_sizes: Sequence[int]) -> dict[str, str]:
     }
 
 
-def _without_program(core: Core, input_bytes: int = SIZES.input_bytes) -> Design:
-    hardware = Hardware(core, replace(SIZES, input_bytes=input_bytes), ENCODING)
+def _without_program(
+    core: Core, input_bytes: int = SIZES.input_bytes, encoding: Encoding = ENCODING
+) -> Design:
+    hardware = Hardware(core, replace(SIZES, input_bytes=input_bytes), encoding)
     each_operation = (0, 1, 2, 7, input_bytes // 2, input_bytes - 1, input_bytes)
     return Design(core, lambda: _files(Image(hardware, (), ()), each_operation))
 
@@ -69,6 +71,12 @@ def preset(
 ) -> Design:
     """A core as `isocore build` configures it."""
     return _without_program(configure(params, CoreOptions(core, lanes)), input_bytes)
+
+
+def extended(params: Params, input_bytes: int = SIZES.input_bytes) -> Design:
+    """A `fast` core whose words can hold `until`, `move` and `await`."""
+    core = configure(params, CoreOptions())
+    return _without_program(core, input_bytes, replace(ENCODING, opcode_bits=6))
 
 
 def reduced(kind: type[Multiplier], p: int, digit_bits: int) -> Design:

@@ -13,6 +13,7 @@ from designs import (
     P434,
     P751,
     Design,
+    extended,
     preset,
     reduced,
     wiping,
@@ -90,6 +91,8 @@ def _control() -> Iterator[Proof]:
         abstract=FREE_DATA,
     )
     yield any_program
+    no_exit = {"*.u_sequencer.leaving": LOW}
+    yield replace(any_program, name="controller_extended", design=extended(P64), bug=no_exit)
 
     zeroize = replace(
         any_program,
@@ -99,6 +102,7 @@ def _control() -> Iterator[Proof]:
         abstract=FREE_DATA + _free("*.u_sequencer.fault_o"),
     )
     yield zeroize
+    yield replace(zeroize, name="zeroize_extended", design=extended(P64), quick=False)
     stale_orders = {"*.u_datapath.rst_ni": HIGH}
     yield replace(
         zeroize, name="zeroize_deep", design=preset(P64, "small"), bug=stale_orders, quick=False
@@ -138,7 +142,9 @@ def _control() -> Iterator[Proof]:
     )
     yield timing
     yield replace(timing, name="constant_time_deep", design=deep, quick=False)
-    yield replace(
+    one_piece = extended(P64, input_bytes=256)
+    yield replace(timing, name="constant_time_extended", design=one_piece, quick=False)
+    secrecy = replace(
         any_program,
         name="bus_secrecy",
         top="isocore_secrecy_proof",
@@ -146,6 +152,8 @@ def _control() -> Iterator[Proof]:
         bug={"*.u_buffer.released_i": HIGH},
         twins=Twins.CONTROL,
     )
+    yield secrecy
+    yield replace(secrecy, name="bus_secrecy_extended", design=one_piece, quick=False)
     yield replace(
         any_program,
         name="axi",

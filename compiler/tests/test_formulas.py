@@ -166,7 +166,7 @@ def test_a_loop_stops_early_or_at_its_bound(core):
         result = core.run("search", {"x": x, "key": key}, check=True)
         assert result["y"] == packed(core, [last, total, min(x + 1, 9)])
         cycles.append(result.cycles)
-    bound = core.target.recipe.compiled.profiles[3].cycles
+    bound = core.target.recipe.compiled.profiles[3].most_cycles
     assert cycles[0] < cycles[1] < cycles[2] == cycles[3] == bound
 
 

@@ -45,7 +45,7 @@ def flipped(data, bit):
 
 def most_cycles(chosen):
     """For a message of under 136 bytes: the compiler's count, with every search at its bound."""
-    return chosen.recipe.compiled.profiles[0].cycles
+    return chosen.recipe.compiled.profiles[0].most_cycles
 
 
 def test_the_record_is_valid_on_the_rtl_and_not_with_one_bit_changed():

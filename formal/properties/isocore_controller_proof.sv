@@ -23,7 +23,8 @@ module isocore_controller_proof
   // Bit n of stop_q: the last stop came n cycles ago.
   logic [1:0] age_q = '0;
   logic [4:1] stop_q;
-  logic running_q, wiping_q, asked_q, finished_q, ready, stop, accepted, due;
+  logic running_q, wiping_q, asked_q, finished_q, paused_q, ready, stop, accepted, due;
+  logic leaves, feeds;
   logic [IdleBits-1:0] wait_q;
   logic [AddressBits-1:0] counter_q, back_q;
   logic [LoopDepth:1][LoopBits-1:0] index_q, last_q;
@@ -34,6 +35,8 @@ module isocore_controller_proof
   assign ready = age_q >= 2;
   assign stop = !rst_ni || zeroize_i || (u_core.u_input_guard.missing_o && !stop_q[1]);
   assign accepted = start_i && !running_q && !wiping_q && !scanning;
+  assign leaves = issued.op == OpUntil && u_core.u_flags.public_o;
+  assign feeds = Extended && paused_q && operation_i == FeedOperation;
   assign due = ready && running_q && wait_q == '0;
 
   always_ff @(posedge clk_i) begin
@@ -53,8 +56,8 @@ module isocore_controller_proof
           index_q[open_q+1] <= '0;
           last_q[open_q+1]  <= LoopBits'(imm);
         end
-        OpNext: begin
-          if (index_q[open_q] == last_q[open_q]) open_q <= open_q - 1'b1;
+        OpNext, OpUntil: begin
+          if (index_q[open_q] == last_q[open_q] || leaves) open_q <= open_q - 1'b1;
           else {index_q[open_q], counter_q} <=
               {LoopBits'(index_q[open_q] + 1'b1), AddressBits'(imm)};
         end
@@ -68,7 +71,11 @@ module isocore_controller_proof
             end
           end
         end
-        OpHalt: {running_q, wiping_q, finished_q} <= {2'b00, asked_q};
+        OpHalt, OpAwait: begin
+          {running_q, wiping_q, finished_q} <= {2'b00, asked_q};
+          paused_q <= !wiping_q && (issued.op == OpAwait || issued.d[2:0] == StatusMore);
+          if (issued.op == OpAwait) back_q <= counter_q + 1'b1;
+        end
         default: ;
       endcase
     end
@@ -78,9 +85,10 @@ module isocore_controller_proof
     end else if (stop_q[4] || accepted) begin
       {running_q, wait_q} <= {1'b1, IdleBits'(1)};
       counter_q <= stop_q[4] ? Operations + 1 : operation_i < Operations ? operation_i : Operations;
+      if (accepted && feeds) counter_q <= back_q;
     end
     if (stop || stop_q[1]) wiping_q <= 1'b1;
-    if (stop || stop_q[1] || accepted) finished_q <= 1'b0;
+    if (stop || stop_q[1] || accepted) {finished_q, paused_q} <= '0;
 
     if (!rst_ni) asked_q <= 1'b0;
     else if (accepted || zeroize_i) asked_q <= 1'b1;
@@ -92,7 +100,7 @@ module isocore_controller_proof
   assign read = u_core.u_program.word;
 
   function automatic logic may_jump(instruction_t word);
-    return word.op inside {OpCall, OpReturn, OpNext, OpJump, OpBranch};
+    return word.op inside {OpCall, OpReturn, OpNext, OpUntil, OpJump, OpBranch};
   endfunction
 
   always_comb begin
@@ -101,7 +109,7 @@ module isocore_controller_proof
     if (u_core.u_program.addr_i == watched_i) assume (read == word_i);
     if (may_jump(read)) assume (read.idle != '0);
     if (due && issued.op == OpLoop) assume (open_q < LoopDepth);
-    if (due && issued.op == OpNext) assume (open_q != '0);
+    if (due && issued.op inside {OpNext, OpUntil}) assume (open_q != '0);
   end
 
   function automatic logic resolves(logic [OperandBits-1:0] operand, logic [RegisterBits-1:0] to);
@@ -111,18 +119,26 @@ module isocore_controller_proof
     return to == RegisterBits'(pointer_q[pointer] + operand[OffsetBits-1:0]);
   endfunction
 
+  // A `move` adds the index to one of its two operands, which must then be no pointer.
+  function automatic logic moves(
+      logic [OperandBits-1:0] operand, logic [RegisterBits-1:0] to, logic [RegisterBits-1:0] by);
+    return operand[OperandBits-1] || to == RegisterBits'(operand + by);
+  endfunction
+
   // What the units must be told in the next cycle.
   logic [2*OperandBits-1:0] imm_q, index;
-  logic [RegisterBits-1:0] destination_q;
+  logic [RegisterBits-1:0] index_before_q;
+  logic moves_from;
   instruction_t issued_q;
   logic passed_q = 1'b0, in_loop_q;
 
+  assign moves_from = issued.op == OpMove && !issued.f[MoveToBit];
   assign index = (2 * OperandBits)'(index_q[open_q]);
 
   always_ff @(posedge clk_i) begin
     passed_q <= ready && !stop_q[1];
     {issued_q, in_loop_q} <= {issued, open_q != '0};
-    imm_q <= imm;
+    {imm_q, index_before_q} <= {imm, RegisterBits'(index)};
     if (issued.op == OpConst && issued.f[0]) imm_q <= imm + index;
     if (issued.op == OpBit && issued.d == IndexUp) imm_q <= imm + index;
     if (issued.op == OpBit && issued.d == IndexDown) imm_q <= imm - index;
@@ -135,15 +151,22 @@ module isocore_controller_proof
       busy : assert (busy_o == (running_q || wiping_q || scanning));
       no_false_fault : assert (!u_core.u_sequencer.fault_o);
       sources :
-      assert (resolves(issued.a, u_core.u_decoder.read_addr_o[0])
+      assert ((moves_from || resolves(issued.a, u_core.u_decoder.read_addr_o[0]))
           && resolves(issued.b, u_core.u_decoder.read_addr_o[1]));
+      if (moves_from && open_q != '0) begin
+        indexed_source :
+        assert (moves(issued.a, u_core.u_decoder.read_addr_o[0],
+                      issued.f[MoveDownBit] ? -index : index));
+      end
       if (open_q != '0) loop_index : assert (u_core.u_sequencer.index_o == index_q[open_q]);
       if (done_o) done_means_idle : assert (!busy_o);
       done_follows_a_start_and_a_halt : assert (done_o == (finished_q && !scanning));
     end
     if (passed_q) begin
       same_command : assert (command.op == issued_q.op && command.f == issued_q.f);
-      if (issued_q.op != OpBind) destination : assert (resolves(issued_q.d, command.d));
+      if (issued_q.op == OpMove && issued_q.f[MoveToBit]) begin
+        if (in_loop_q) indexed_target : assert (moves(issued_q.d, command.d, index_before_q));
+      end else if (issued_q.op != OpBind) destination : assert (resolves(issued_q.d, command.d));
       if (in_loop_q || !(issued_q.op inside {OpConst, OpBit})) begin
         immediate : assert (command.imm == imm_q);
       end
@@ -159,6 +182,8 @@ module isocore_controller_proof
           && (u_core.u_supervisor.tags_match_i || !stop_q[3]));
       assert (`SUPERVISOR.wiping == wiping_q && (wiping_q || stop_q == '0));
       assert (`SUPERVISOR.done == finished_q && (`SUPERVISOR.roms_good || stop_q[3:1] != '0));
+      assert ((`SUPERVISOR.status == StatusMore) == paused_q && (finished_q || !paused_q));
+      assert (`SUPERVISOR.cause != StatusMore);
       if (wiping_q) assert (!finished_q && asked_q == (`SUPERVISOR.cause != StatusOk));
     end
     if (ready) begin

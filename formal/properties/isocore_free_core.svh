@@ -13,9 +13,10 @@ isocore_core u_core (.*);
 instruction_t issued;
 command_t command;
 logic [BufferBits-1:0] released;
-logic running, scanning;
+logic running, scanning, halts;
 
 assign {issued, running} = {u_core.u_sequencer.issued_o, u_core.u_sequencer.busy_o};
+assign halts = issued.op inside {OpHalt, OpAwait};
 assign command = u_core.u_decoder.command_o;
 assign released = u_core.u_supervisor.released_o;
 assign scanning = u_core.u_input_guard.scanning_o;

@@ -23,7 +23,7 @@ module isocore_zeroize_proof
   always_ff @(posedge clk_i) begin
     live_q <= 1'b1;
     stop_q <= stop ? 4'b0001 : stop_q << 1;
-    wiping_q <= stop || stop_q[1] || (wiping_q && issued.op != OpHalt);
+    wiping_q <= stop || stop_q[1] || (wiping_q && !halts);
     {was_wiping_q, was_reset_q} <= {wiping_q, stop_q[1]};
     faulted_q <= rst_ni && (fault || (faulted_q && wiping_q));
     if (stop) request_q <= !rst_ni ? StatusOk : missing ? StatusMissingInput : StatusZeroized;
@@ -63,6 +63,7 @@ module isocore_zeroize_proof
       assert (`SUPERVISOR.wiping == wiping_q && (`SUPERVISOR.roms_good || stop_q[3:1] != '0));
     end
     if (wiping_q) assert (`SUPERVISOR.cause == cause && request_q != StatusFault);
+    if (wiping_q) assert (status_o == '0);
     if (stop_q[4:2] != '0) assert (!running);
     if (wiping_q && !stop_q[1]) assert (!scanning);
 

@@ -54,7 +54,7 @@ module isocore_supervisor
   } state_t;
 
   state_t state_d, state_q;
-  logic asked, faulted, missing, stop, unused_issued;
+  logic asked, faulted, missing, stop, pauses, unused_issued;
 
   assign busy_o = running_i || scanning_i || state_q.wiping;
   // A compiled operation outlasts the scan, but an edited one may not.
@@ -64,6 +64,7 @@ module isocore_supervisor
   assign writable_o = !busy_o && state_q.roms_good;
   assign units_rst_no = !state_q.stopping;
 
+  assign pauses = Extended && int'(issued_i.op) == int'(OpAwait);
   assign awaits_o = Extended && state_q.status == StatusMore;
   assign feeds_o = awaits_o && operation_i == FeedOperation;
   assign asked = start_i && !busy_o;
@@ -104,13 +105,13 @@ module isocore_supervisor
       state_d.wiping = 1'b0;
       state_d.done   = 1'b1;
       state_d.status = StatusBadRom;
-    end else if (issued_i.op == OpHalt) begin
+    end else if (issued_i.op == OpHalt || pauses) begin
       state_d.wiping   = 1'b0;
       state_d.done     = !state_q.wiping || state_q.cause != StatusOk;
       state_d.status   = state_q.wiping ? state_q.cause : issued_i.d[2:0];
       state_d.released = BufferBits'({issued_i.a, issued_i.b});
-    end else if (Extended && int'(issued_i.op) == int'(OpAwait)) begin
-      {state_d.done, state_d.status} = {1'b1, StatusMore};
+      if (pauses && !state_q.wiping) state_d.status = StatusMore;
+      if (pauses) state_d.released = '0;
     end
   end
 

@@ -67,7 +67,7 @@ class Figures(NamedTuple):
 
 
 @cache
-def _figures(name: str, **options: Any) -> Figures:
+def area_of(name: str, **options: Any) -> Figures:
     made = build(name, **options)
     area = made.synthesise("xc7")
     assert isinstance(area, Xc7Report)
@@ -75,7 +75,7 @@ def _figures(name: str, **options: Any) -> Figures:
 
 
 def _classic(name: str, count: int) -> Figures:
-    return _figures(name=name, core="classic", multipliers=count)
+    return area_of(name=name, core="classic", multipliers=count)
 
 
 def _published(name: str, count: int) -> Figures:
@@ -85,16 +85,16 @@ def _published(name: str, count: int) -> Figures:
 
 def headline() -> str:
     rows = (
-        ("**SIDH exchange, isocore**", *_figures(name="p751")),
+        ("**SIDH exchange, isocore**", *area_of(name="p751")),
         ("SIDH exchange, Koziel et al. 2018 (published)", *_published("p751", 12)),
-        ("**SIKE encaps + decaps, isocore**", *_figures(name="p751", protocol="sike")),
+        ("**SIKE encaps + decaps, isocore**", *area_of(name="p751", protocol="sike")),
         ("SIKE encaps + decaps, Tian et al. 2021 (published)", "about 1,450,000", *[""] * 5),
     )
     return table(("p751", *HEADINGS), rows)
 
 
 def areas() -> str:
-    rows = ((f"`{flags}`", *_figures(**design)) for flags, design in BUILDS.items())
+    rows = ((f"`{flags}`", *area_of(**design)) for flags, design in BUILDS.items())
     return table(("`isocore synth`", *HEADINGS), rows)
 
 
@@ -125,7 +125,7 @@ def plot() -> str:
                 {count: _published(name, count) for count in COUNTS},
             ),
             "classic": (plots.Look(colour, "o"), {n: _classic(name, n) for n in COUNTS}),
-            "fast": (plots.Look(colour, "D"), {build(name).target.core.lanes: _figures(name=name)}),
+            "fast": (plots.Look(colour, "D"), {build(name).target.core.lanes: area_of(name=name)}),
         }
         for design, (look, rows) in series.items():
             looks[label := f"{name}, {design}"] = look

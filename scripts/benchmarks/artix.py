@@ -29,26 +29,30 @@ def _routed(name: str, seed: int = 1, **options: Any) -> tuple[int, RoutedReport
     return cycles(core), report
 
 
-def _figures(design: dict[str, Any], seed: int = 1) -> tuple[object, ...]:
+def routed_figures(design: dict[str, Any], seed: int = 1) -> tuple[object, ...]:
     count, report = _routed(seed=seed, **design)
     clock = f"{report.fmax_mhz:.1f}", f"**{count / report.fmax_mhz / 1000:.2f}**"
     return count, *clock, report.dsp, report.lut, report.ff, report.bram
 
 
 def sike() -> str:
-    rows = ((f"`{flags}`", *_figures(design)) for flags, design in SIKE.items())
+    rows = ((f"`{flags}`", *routed_figures(design)) for flags, design in SIKE.items())
     return table(("SIKE encaps + decaps", *ROUTED), rows)
 
 
 def sidh() -> str:
-    rows = ((f"`{flags}`", *_figures(design)) for flags, design in SIDH.items())
+    rows = ((f"`{flags}`", *routed_figures(design)) for flags, design in SIDH.items())
     return table(("SIDH exchange at p434", *ROUTED), rows)
 
 
 def seeds() -> str:
     def row(seed: int) -> tuple[object, ...]:
         violations = _routed(seed=seed, **TWO_LANES)[1].hold_violations
-        return seed, *_figures(TWO_LANES, seed)[1:3], sum(kind.endpoints for kind in violations)
+        return (
+            seed,
+            *routed_figures(TWO_LANES, seed)[1:3],
+            sum(kind.endpoints for kind in violations),
+        )
 
     return table(("Seed", *ROUTED[1:3], "Hold violations"), map(row, SEEDS))
 

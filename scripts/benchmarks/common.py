@@ -11,14 +11,16 @@ ROUTED = ("Cycles", "MHz", "Time (ms)", "DSP", "LUT", "Flip-flops", "Block RAMs"
 
 
 def rounds(core: isocore.Core) -> Sequence[str]:
-    """Those of the core's exchange, or else encapsulation and decapsulation."""
+    """Those of the core's exchange, or encapsulation and decapsulation, or else its only one."""
     exchange = next(iter(core.exchanges.values()), None)
-    return [step.operation for step in exchange.rounds] if exchange else KEM
+    if exchange:
+        return [step.operation for step in exchange.rounds]
+    return KEM if KEM[0] in core.operations else list(core.operations)
 
 
 def cycles(core: isocore.Core) -> int:
-    figures = core.operations
-    return sum(figures[name]["cycles"] for name in rounds(core))
+    measured = core.cycles(names=list(rounds(core)))
+    return sum(measured[name] or 0 for name in rounds(core))
 
 
 def table(headings: Sequence[object], rows: Iterable[Sequence[object]]) -> str:

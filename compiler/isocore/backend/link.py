@@ -37,13 +37,19 @@ class Scheduled(NamedTuple):
 class Profile:
     """A run in which each `when` and `repeat_while` body counts once.
 
-    A `repeat_until` counts once among the calls, but in the cycles it runs to its bound.
+    So does that of a `repeat_until`, whose other passes are the `optional_cycles`.
     """
 
     cycles: int = 0
+    optional_cycles: int = 0
     calls: Counter[Block] = field(default_factory=Counter)
     branches: bool = False
     starts: dict[int, Block] = field(default_factory=dict)  # each block it can run, by address
+
+    @property
+    def most_cycles(self) -> int:
+        """Of any run in which no `repeat_while` goes round."""
+        return self.cycles + self.optional_cycles
 
 
 class _Code(NamedTuple):
@@ -129,6 +135,7 @@ class Linker:
     def _go_on(self, entry: int, onward: Profile) -> None:
         self._transfer(Instruction(Op.JUMP, imm=entry))
         self._clock += onward.cycles - isa.START_CYCLES
+        self._profile.optional_cycles += onward.optional_cycles
         self._profile.calls += onward.calls
         self._profile.branches |= onward.branches
         self._profile.starts |= onward.starts
@@ -347,6 +354,7 @@ class Linker:
         skip = self._transfer(Instruction(Op.BRANCH)) if region.kind == "when" else None
         self._wait(self._flight.end)
         start, entered, self._fresh, self._pass = len(self.code), self._clock, True, []
+        optional_before = self._profile.optional_cycles
         self._times *= region.sure_passes
         self._items(loop.body, name)
         self._times //= region.sure_passes
@@ -360,7 +368,11 @@ class Linker:
             self._transfer(back)
         else:
             self._go_round(back, entered)
-        other_passes = (self._clock - entered) * (region.count - 1)
+        one_pass = self._clock - entered
+        inner = self._profile.optional_cycles - optional_before
+        optional = (region.count - 1) * inner + (region.count - region.sure_passes) * one_pass
+        self._profile.optional_cycles += optional
+        other_passes = one_pass * (region.sure_passes - 1)
         self._join(self._clock + other_passes, self._flight.later(other_passes))
         state = [(place.slot.is_flag, self._number(place)) for place in loop.state]
         lists = [self._number(place) for place in loop.lists]

@@ -189,7 +189,7 @@ def build(
         limits = built.limits(inputs)
         core = built.write(output, inputs, force=force, verilog=verilog)
     operations = [entry | {"limit": limits[name]} for name, entry in core.operations.items()]
-    untimed = [needs_inputs(entry["name"]) for entry in operations if entry["cycles"] is None]
+    untimed = [needs_inputs(name) for name, limit in limits.items() if limit is None]
     display.show_notes([*core.notes, *untimed])
     about = core.target.identity | core.target.build.used | {"folder": str(output)}
     if as_json:

@@ -68,7 +68,8 @@ def combinations(
         row = select(square.n_bit, (square.along_q, square.across), (square.own, square.along_p))
         return select(square.m_bit, row[1], row[0])
 
-    corners = Point(Fp2(1), Fp2(0)), *(Point(x, Fp2(1)) for x in (p, q, total))
+    one = Fp2(1)
+    corners = Point(one, Fp2(0)), Point(p, one), Point(q, one), Point(total, one)
     start = _Square(*corners, Bit(0), Bit(0))
     found = [lowest(square) for square in repeat(bits, matrix_step, [start] * len(columns))]
     return found, Conditions(non_zero=tuple(value for point in edges + found for value in point))
