@@ -7,12 +7,13 @@ import re
 
 from instrumented import ROOT, RTL
 
-FOLDING, SHIFTING, SYSTOLIC, DEEP = (
+FOLDING, SHIFTING, SYSTOLIC, DEEP, EXTENDED = (
     f"sim/test_system.py::test_programs[{kind}]"
-    for kind in ("folding", "shifting", "systolic", "deep")
+    for kind in ("folding", "shifting", "systolic", "deep", "extended")
 )
 CORE = "sim/test_core.py::test_core[small]"
 TOP = "sim/test_top.py"
+FEEDING = "compiler/tests/test_messages.py::test_the_c_driver_feeds_a_message"
 SERIAL = "sim/test_serial.py"
 _TRACES = "sim/test_defences.py::test_all_state_is_the_same_for_two_keys_after_zeroize"
 TRACE, SYSTOLIC_TRACE = f"{_TRACES}[p64-fast]", f"{_TRACES}[p64-classic]"
@@ -22,7 +23,7 @@ CONTROL = ("zeroize", "zeroize_deep", "controller", "bad_rom", "missing_input")
 # The first pattern that matches a module's path.
 CATCHERS = {
     "board/": (SERIAL,),
-    "bus/|isocore_top": (TOP, "axi", "bus_secrecy"),
+    "bus/|isocore_top": (TOP, "axi", "bus_secrecy", FEEDING),
     "serial_shake|keccak_pkg": (DEEP, "wipe_deep"),
     "systolic": (SYSTOLIC, SYSTOLIC_TRACE, "bank_systolic", "cell_systolic"),
     "isocore_pipe": (SHIFTING, SYSTOLIC, DEEP, "delay_line"),
@@ -37,8 +38,8 @@ CATCHERS = {
     "regfile/|_ram": (FOLDING, DEEP, "register_ram_deep", "register_ram", TRACE),
     "hash/": (FOLDING, TRACE),
     "buffer": (FOLDING, "buffer", CORE),
-    "input_guard": (FOLDING, "missing_input", "zeroize", CORE),
-    "": (FOLDING, DEEP, *CONTROL, TRACE, CORE),
+    "input_guard": (FOLDING, EXTENDED, "missing_input", "zeroize", CORE),
+    "": (FOLDING, DEEP, EXTENDED, *CONTROL, "controller_extended", TRACE, CORE),
 }
 
 

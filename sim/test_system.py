@@ -18,6 +18,7 @@ from isocore.run import harness
 from support import P64, long, target
 
 PROGRAM = Path(__file__).with_name("system_program.py")
+EXTENDED = PROGRAM.with_name("extended_program.py")
 # p + 1 ends in four and a half 16-bit digits of zeros, and its odd part fills two and a half.
 P111 = plain_prime((0x6B_D3A5_97A9 << 72) - 1)
 KINDS = {
@@ -25,16 +26,21 @@ KINDS = {
     "shifting": (P111, "fast", {"multipliers": 4, "digit_bits": 16, "tile": (8, 8)}),
     "systolic": (P64, "classic", {"multipliers": 4}),
     "deep": (P64, "small", {}),
+    "extended": (P64, "fast", {"multipliers": 2}),
 }
 RUNS = 6
 
 
 def system(kind):
     params, core, options = KINDS[kind]
-    return target(params, core, "none", PROGRAM, effort=0, **options)
+    return target(
+        params, core, "none", EXTENDED if kind == "extended" else PROGRAM, effort=0, **options
+    )
 
 
 def draw(spec, params, generator):
+    if spec.form == "message":
+        return generator.randbytes(generator.randrange(300))
     if spec.name == "data":
         return bytes(generator.choice([0, 255, generator.randrange(256)]) for _ in range(spec.size))
     size, p = params.element_bytes, params.p
@@ -56,7 +62,7 @@ def cases(kind):
             answer = Status.OK, b"".join(operation.evaluate(params, packed).values())
         except Rejected:
             answer = Status.REJECTED, bytes(job.output_bytes)
-        cycles = model.run(build.image, job.number, packed).cycles
+        cycles = model.run(build.image, job.number, job.inputs, message=job.message).cycles
         found.append((replace(job, expected_cycles=cycles), (*answer, cycles)))
     return found
 

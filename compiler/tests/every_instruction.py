@@ -1,4 +1,4 @@
-"""One short operation that uses every instruction, and whose outputs depend on nearly all of it."""
+"""One short operation that uses opcodes 0 to 31, and whose outputs depend on nearly all of it."""
 
 from isocore.lang import (
     Bytes,

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from types import SimpleNamespace
 from xml.etree import ElementTree
 
@@ -173,6 +174,23 @@ def test_a_table_as_a_spreadsheet_saves_it(tmp_path):
     (tmp_path / "t.csv").write_text(saved.replace("56.124", "56.000"))
     with pytest.raises(InputError, match=r"line 2: cycles .* ambiguous"):
         table.read_table(tmp_path / "t.csv")
+
+
+def test_digit_sizes_and_typeset_tables(cli, tmp_path):
+    (tmp_path / "a_b|c%.py").write_text(CUBE)
+    line = "sweep p64.toml --protocol none --program a_b|c%.py --target estimate -o t.csv"
+    done = cli(f"{line} --digit-bits 16,32,16 --markdown t.md --latex t.tex --json").json
+    for row, bits in zip(done["rows"], (16, 32), strict=True):
+        built = target(P64, "fast", "none", tmp_path / "a_b|c%.py", digit_bits=bits).build
+        assert row["build_id"] == built.id and f"--digit-bits {bits}" in row["design"]
+    head, rule, *body = (tmp_path / "t.md").read_text().splitlines()
+    assert len(body) == 2 and r"a\_b\|c%.py" in body[0] and r"cycles\_x\_dsp" in head
+    assert len({len(re.split(r"(?<!\\)\|", line)) for line in (head, rule, *body)}) == 1
+    latex = (tmp_path / "t.tex").read_text()
+    assert r"{-}-program a\_b\textbar{}c\%.py" in latex and latex.count(r"\\") == 3
+    assert f"& {done['rows'][1]['cycles_x_dsp']:,} &" in latex
+    cli(f"{line} --latex t.csv").refused("already writes t.csv")
+    cli(f"{line} --digit-bits 16,x").refused("--digit-bits must look like")
 
 
 def test_text_is_no_formula_in_a_spreadsheet(tmp_path):
