@@ -6,6 +6,7 @@ from isocore.design import soc
 from isocore.design.builder import build
 from isocore.run.cocotb_host import run_module
 from soc_builds import plain_values, small
+from support import P64, ROOT, target
 
 REACHABLE_GUARD = b'`verilator_config\npublic_flat_rw -module "isocore_sequencer" -var "shadow_q"\n'
 
@@ -53,6 +54,14 @@ def run(monkeypatch):
 )
 def test_top(run, scenario):
     run(scenario)
+
+
+def test_a_message_through_the_bus(monkeypatch):
+    program = ROOT / "compiler/tests/message_programs.py"
+    built = target(P64, "fast", "none", program, effort=0, multipliers=2).build
+    monkeypatch.syspath_prepend(built.folder / "sim")
+    job = {"folder": str(built.folder)}
+    run_module("message_bench", built.top_sources, soc.TOP, job, (), built.roms)
 
 
 @pytest.mark.parametrize("image", ["program.hex", "constants.hex"])

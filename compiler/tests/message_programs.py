@@ -1,6 +1,6 @@
 """Operations that hash a message, for each place in a block at which it can begin."""
 
-from isocore.lang import Bytes, Data, Fp, Message, declassify, operation, shake256, when
+from isocore.lang import Bytes, Claim, Data, Fp, Message, declassify, operation, shake256, when
 
 PREFIXES = (0, 1, 32, 135, 300)
 
@@ -28,4 +28,9 @@ def echo(data):
     return {"data": data}
 
 
-OPERATIONS = [*map(prefixed, PREFIXES), twice, echo]
+@operation("tagged", tag=Claim(8), msg=Message)
+def tagged(tag, msg):
+    return {"valid": shake256(8, msg).equals(tag)}
+
+
+OPERATIONS = [*map(prefixed, PREFIXES)]

@@ -65,7 +65,7 @@ def test_an_exchange_draws_its_keys_and_prints_the_check(cli):
         ("run p434 sidh-exchang", ["unknown operation", "mean 'sidh-exchange'"]),
         ("run p434 sidh-exchange --core quick", ["unknown core"]),
         ("run p434 sidh-exchange --backend iverilog", ["unknown back end"]),
-        ("run p434 sidh-exchange --protocol sqisign", ["unknown protocol"]),
+        ("run p434 sidh-exchange --protocol rsa", ["unknown protocol"]),
         ("run p434 sidh-exchange --core classic --multipliers 5", ["even"]),
         ("run p434 sidh-exchange --multipliers 0", ["1 to 32"]),
         ("run p434 sidh-exchange --multipliers many", ["--multipliers"]),

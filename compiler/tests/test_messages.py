@@ -22,7 +22,7 @@ from test_soc_driver import CYCLES, ERASED, OK, shell
 PROGRAM = Path(__file__).with_name("message_programs.py")
 PREFIX = random.Random(0).randbytes(300)
 RATE = 136
-HASH32 = 4  # the operation's number
+HASH32 = 5  # the operation's number
 
 
 def hashing(core="fast"):

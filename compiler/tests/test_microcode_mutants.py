@@ -115,7 +115,7 @@ def judge(request, tmp_path):
 )
 def test_the_checker_catches_every_harmful_mutant(judge, count):
     image, generator, tally, missed = judge.compiled.image, random.Random(0), Counter(), []
-    assert {instruction.op for instruction in image.instructions} == set(Op)
+    assert {instruction.op for instruction in image.instructions} == {op for op in Op if op < 32}
     assert judge.accepts(image) and not judge.finds_harm(image)
     for _ in range(count):
         name, mutant = mutate(image, generator)

@@ -28,7 +28,8 @@ def test_the_built_in_sets_have_the_bits_in_their_names(cli):
     listed = cli("params list --json").json["params"]
     assert [entry["name"] for entry in listed] == list(BUILT_IN)
     others = {e["name"]: e["bits"] for e in listed if e["name"] != f"p{e['bits']}"}
-    assert others == {"csidh512": 511, "csidh1024": 1020, "p1792": 1791}
+    levels = {"sqisign1": 326, "sqisign3": 505, "sqisign5": 669}
+    assert others == {"csidh512": 511, "csidh1024": 1020, "p1792": 1791} | levels
     assert cli("params show SIKEp434 --json").json["name"] == "p434"
     assert "broken" in cli("params list").err
 

@@ -13,6 +13,7 @@ from isocore.design.export import export
 from isocore.design.folder import FILE_LIST
 from isocore.design.recipe import Recipe
 from isocore.host import tools
+from isocore.params.parameter_file import load
 from soc_builds import full_size, small
 from support import CSIDH51, EXAMPLES, P64, target
 
@@ -102,6 +103,17 @@ def test_the_c_driver_runs_csidh_through_the_bus(tmp_path):
     (tmp_path / "fusesoc.conf").write_text(f"[main]\ncache_root = {tmp_path / 'cache'}\n")
     succeeds(tmp_path, conda_tool("gcc"), *STRICT_C, "-c", "driver/left_csidh.c")
     assert "CSIDH: the shared secrets agree\nPASS" in succeeds(tmp_path, *fusesoc("sim"))
+
+
+@pytest.mark.long
+def test_the_self_test_feeds_sqisign_a_message(tmp_path):
+    export(build(Recipe(load("sqisign1"), effort=0, prefix="left")), tmp_path)
+    (tmp_path / "fusesoc.conf").write_text(f"[main]\ncache_root = {tmp_path / 'cache'}\n")
+    succeeds(tmp_path, conda_tool("gcc"), *STRICT_C, "-c", "driver/left_sign.c")
+    needed = succeeds(tmp_path, conda_tool("nm"), "-u", "left_sign.o").split()
+    assert needed == ["U", "left_run"]
+    assert "left_crypto_sign_open" in succeeds(tmp_path, conda_tool("nm"), "left_sign.o")
+    assert "\nPASS" in succeeds(tmp_path, *fusesoc("sim"))
 
 
 def chip_with(prefixes):

@@ -64,7 +64,7 @@ def _any_type(kind: type[Pair], given: Any, role: str) -> Any:
     """As `_pair`, unless it is a record of elements with other fields than the pair's."""
     leaves = trees.flatten(given)[1]
     own = trees.flatten([getattr(given, name, None) for name in kind._fields])[1]
-    is_record = type(given) not in (tuple, list) and not isinstance(given, Fp | Fp2)
+    is_record = type(given) not in (tuple, list, Point, Curve, Fp, Fp2)
     if is_record and len(leaves) > len(own) and all(isinstance(leaf, Fp) for leaf in leaves):
         return given
     return _pair(kind, given, role)
