@@ -49,15 +49,16 @@ class Replay:
 
     def _region(self, region: Region) -> None:
         self._assign(region.carried, region.initial)
-        updated = region.carried
+        updated, kept = region.carried, list(zip(region.collected, region.lists, strict=True))
         for index in self.passes(region):
             self._assign(region.carried, updated)
             self.held[region.index] = index
             self.run(region.body)
             updated = region.updated
-            # The last value stands in for those of passes that a subclass leaves out.
-            for value, items in zip(region.collected, region.lists, strict=True):
-                self.held.update(dict.fromkeys(items[index:], self.held[value]))
+            self.held.update({items[index]: self.held[value] for value, items in kept})
+        # The last item stands in for those of the passes that a subclass leaves out.
+        for value, items in kept:
+            self.held.update(dict.fromkeys(items[index:], self.held[value]))
         self._assign(region.results, updated)
 
     def _assign(self, targets: list[Group], sources: list[Group]) -> None:
