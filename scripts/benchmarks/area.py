@@ -40,8 +40,9 @@ PUBLISHED = {
         (90, 89.5, 87, 85),
     ),
 }
+FAST = ("p503", "p751", "p1019")  # at p1533, Yosys is too slow on the multipliers' shared part
 BUILDS: dict[str, dict[str, Any]] = {
-    **{name: {"name": name} for name in PUBLISHED},
+    **{name: {"name": name} for name in FAST},
     "p751 --protocol sike": {"name": "p751", "protocol": "sike"},
     "p434 --protocol sike --multipliers 2": {"name": "p434", "protocol": "sike", "multipliers": 2},
     "p434 --protocol sike --core small": {"name": "p434", "protocol": "sike", "core": "small"},
@@ -125,8 +126,10 @@ def plot() -> str:
                 {count: _published(name, count) for count in COUNTS},
             ),
             "classic": (plots.Look(colour, "o"), {n: _classic(name, n) for n in COUNTS}),
-            "fast": (plots.Look(colour, "D"), {build(name).target.core.lanes: area_of(name=name)}),
         }
+        if name in FAST:
+            lanes = build(name).target.core.lanes
+            series["fast"] = plots.Look(colour, "D"), {lanes: area_of(name=name)}
         for design, (look, rows) in series.items():
             looks[label := f"{name}, {design}"] = look
             points += (plots.Point(label, str(n), row.dsp, row.cycles) for n, row in rows.items())
