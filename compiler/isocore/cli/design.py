@@ -24,6 +24,8 @@ Source = Annotated[
 
 
 def _shown(value: object) -> str:
+    if value is None:
+        return "by the prime"
     if isinstance(value, bool):
         return "on" if value else "off"
     return "x".join(map(str, value)) if isinstance(value, tuple) else str(value)
@@ -55,6 +57,8 @@ DESIGN: dict[str, Any] = {
     "tile": ("Unsigned bits that one DSP multiplies.", str, "AxB"),
     "deep": "More cycles, for fewer wires and LUTs.",
     "serial_hash": "A slow, tiny Keccak.",
+    "fp2": "Registers, sums and products in Fp2.",
+    "inverter": "A unit that inverts, beside the multipliers.",
     "registers": "The most to use.",
     "rom_words": "The most to use.",
     "prefix": ("Starts module names and C symbols.", str, "NAME"),

@@ -63,6 +63,7 @@ class MultiplierRecord(_Record):
     zero_bits: NonNegativeInt
     dsp_stages: NonNegativeInt
     lazy: bool
+    fp2: bool
 
     @field_validator("kind")
     @classmethod
@@ -144,7 +145,7 @@ def _from_format_1(manifest: Mapping[str, Any]) -> dict[str, Any]:
     else:
         pipeline = {"read": 1, "address": 0, "adder": 2, "forwarded": 2, "dsp_stages": 0}
     dsp_stages = pipeline["dsp_stages"] if core["multiplier"]["kind"] == "wide" else 0
-    multiplier = core["multiplier"] | {"dsp_stages": dsp_stages, "lazy": False}
+    multiplier = core["multiplier"] | {"dsp_stages": dsp_stages, "lazy": False, "fp2": False}
     return {
         "core": core | {"pipeline": pipeline | {"write": 1}, "multiplier": multiplier},
         "encoding": manifest["encoding"] | {"opcode_bits": 5},

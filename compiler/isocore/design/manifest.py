@@ -61,6 +61,8 @@ class Settings(_Record):
     harden: bool
     deep: bool | None
     serial_hash: bool | None
+    fp2: bool | None
+    inverter: bool | None
     strategy: str
     given: tuple[tuple[tuple[Literal["mul", "eval"], NonNegativeInt, NonNegativeInt], ...], ...]
     batch: int
@@ -210,6 +212,7 @@ def _from_format_1(old: dict[str, Any]) -> dict[str, Any]:
     """Format 1 had no tags, nested its options, and counted each branch's body once."""
     recipe = dict(old["recipe"])
     core, techniques = recipe.pop("core"), recipe.pop("techniques")
+    core |= {"fp2": False, "inverter": False}
     return old | {
         "format": 2,
         **hardware_record.describe(hardware_record.read(old, (), ())),

@@ -42,6 +42,8 @@ class Options:
     tile: str | tuple[int, int] | None = None
     deep: bool | None = None
     serial_hash: bool | None = None
+    fp2: bool | None = None
+    inverter: bool | None = None
     registers: int | None = None
     rom_words: int | None = None
     prefix: str | None = None

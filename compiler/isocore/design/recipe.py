@@ -60,7 +60,10 @@ class Recipe:
             self.chosen_protocols
         )
         limits = {"registers": MAX_REGISTERS, "rom_words": MAX_ROM_WORDS}
-        return defaults(self.core.core) | (limits if is_large else {})
+        core = configure(self.params, replace(self.core, multipliers=None))
+        usual = configure(self.params, CoreOptions(self.core.core))
+        chosen = {"multipliers": core.lanes, "fp2": usual.multiplier.fp2}
+        return defaults(self.core.core) | chosen | (limits if is_large else {})
 
     @property
     def settings(self) -> dict[str, Any]:

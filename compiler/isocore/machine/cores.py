@@ -19,24 +19,29 @@ MIN_REGISTERS, MAX_REGISTERS = 2, 1 << 16
 MAX_ROM_WORDS = 1 << 20
 MIN_DIGIT_BITS, MAX_DIGIT_BITS = 8, 128
 DSP48 = (24, 17)
+# The paper's largest core at p751, and for longer primes all of an Artix-7 200T.
+DSP_BUDGET, LONG_PRIME_DSP_BUDGET, LONG_PRIME_BITS = 576, 740, 1024
 
 
 class Preset(NamedTuple):
     kind: type[Multiplier]
     digit_bits: int
-    multipliers: int
+    multipliers: int | None  # None for as many as the DSP budget allows
     registers: int = 512
     rom_words: int = 1 << 17
     tables: bool = True  # of fixed doublings, which cost block RAM
     batch: int = 3  # evaluations in a step; with fewer kinds of step, more of them can be fused
     deep: bool = False
     serial_hash: bool = False
+    fp2: bool = False  # on primes whose schemes work in Fp2
+    inverter: bool = False
 
 
 PRESETS = {
     "fast": Preset(Wide, digit_bits=48, multipliers=4),
     "classic": Preset(Systolic, digit_bits=16, multipliers=12, batch=4),
     "small": Preset(Wide, digit_bits=17, multipliers=1, tables=False, deep=True, serial_hash=True),
+    "turbo": Preset(Wide, digit_bits=48, multipliers=None, fp2=True, inverter=True),
 }
 KINDS = {preset.kind.kind: preset.kind for preset in PRESETS.values()}
 
@@ -149,6 +154,8 @@ class CoreOptions:
     harden: bool = False
     deep: bool | None = None
     serial_hash: bool | None = None
+    fp2: bool | None = None
+    inverter: bool | None = None
 
 
 def _choice(what: str, chosen: int | None, default: int, least: int, most: int) -> int:
@@ -161,7 +168,6 @@ def configure(params: Params, options: CoreOptions) -> Core:
     if options.core not in PRESETS:
         raise unknown("core", options.core, PRESETS)
     preset = PRESETS[options.core]
-    lanes = _choice("--multipliers", options.multipliers, preset.multipliers, 1, MAX_MULTIPLIERS)
     digit_bits = preset.digit_bits if options.digit_bits is None else options.digit_bits
     deep = preset.deep if options.deep is None else options.deep
     pipeline = DEEP if deep else SHALLOW
@@ -170,13 +176,23 @@ def configure(params: Params, options: CoreOptions) -> Core:
     if not MIN_DIGIT_BITS <= digit_bits <= MAX_DIGIT_BITS:
         bits = f"{MIN_DIGIT_BITS} to {MAX_DIGIT_BITS} bits"
         raise InputError(f"a digit must have {bits}, not {digit_bits}")
+    fp2 = preset.fp2 and params.works_in_fp2 if options.fp2 is None else options.fp2
+    if fp2 and not preset.kind.takes_fp2:
+        raise InputError(f"--fp2 needs the wide multiplier, and {options.core} has another")
+    budget = LONG_PRIME_DSP_BUDGET if params.bits > LONG_PRIME_BITS else DSP_BUDGET
+    wanted = Wanted(params, digit_bits, options.tile, pipeline.dsp_stages, fp2)
+    multiplier = preset.kind.design(
+        wanted._replace(dsp_budget=None if preset.multipliers else budget)
+    )
+    # One product starts in a cycle, so more lanes than the cycles of one would never be busy.
+    usual = preset.multipliers or max(1, min(budget // multiplier.dsp, multiplier.interval))
+    lanes = _choice("--multipliers", options.multipliers, usual, 1, MAX_MULTIPLIERS)
     if lanes % (phases := preset.kind.phases):
         rule = "even" if phases == 2 else f"a multiple of {phases}"
         raise InputError(
             f"{options.core} has {phases} multipliers in each array, "
             f"so --multipliers must be {rule}"
         )
-    multiplier = preset.kind.design(Wanted(params, digit_bits, options.tile, pipeline.dsp_stages))
     return Core(
         options.core,
         multiplier,

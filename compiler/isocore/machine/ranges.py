@@ -8,16 +8,15 @@ largest value of each, and trusts nothing of how the sizes were chosen.
 from collections.abc import Iterator
 
 from isocore.host.errors import CheckError
-from isocore.machine import lazy
-from isocore.machine.multipliers.base import Claim, Multiplier, ones
+from isocore.machine.multipliers.base import FP2_OPERAND_GROWTH, Claim, Multiplier, ones
 
 
 def _lazy_claims(kind: Multiplier) -> Iterator[Claim]:
     """What the compiler's bounds take for granted."""
-    p, largest = kind.prime, lazy.LARGEST * kind.prime
+    p, largest = kind.prime, kind.largest_element * (FP2_OPERAND_GROWTH if kind.fp2 else 1)
     yield Claim("the largest sum", largest, 1 << kind.width)
     yield Claim("the shift of a store", kind.guard_bits, 1)
-    yield Claim("a product of sums", kind.largest_product(largest, largest), lazy.PRODUCT * p)
+    yield Claim("a product of sums", kind.largest_product(largest, largest), kind.product_bound)
     yield Claim("a product by 1", kind.largest_product(largest, 1), p + 1)
 
 
@@ -27,11 +26,15 @@ def claims(kind: Multiplier) -> Iterator[Claim]:
         yield from _lazy_claims(kind)
     else:
         yield Claim("the adder's bound", kind.bound, 1 << kind.width)
+        yield Claim(
+            "the remainder modulo p of a product's bound", kind.product_bound % kind.prime, 1
+        )
     yield Claim("the digits of an operand", ones(kind.width), kind.factor)
     for a, b in kind.largest_operands:
         yield Claim("an operand", max(a, b), 1 << kind.width)
         # Every part of a product is positive, so whatever lies past its width is zero.
-        yield Claim("a product", kind.largest_product(a, b), kind.bound)
+        limit = kind.bound if kind.lazy else kind.product_bound
+        yield Claim("a product", kind.largest_product(a, b), limit)
     yield from kind.inner_claims()
 
 

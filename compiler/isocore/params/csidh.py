@@ -37,6 +37,10 @@ class CsidhPrime(Params):
         return self.degrees[-1] <= MAX_ACTION_DEGREE
 
     @property
+    def works_in_fp2(self) -> bool:
+        return False
+
+    @property
     def formula(self) -> str:
         shown: Sequence[int | str] = self.degrees
         if len(shown) > MOST_SHOWN_DEGREES:

@@ -49,6 +49,11 @@ class Params(ABC):
         return self.p % 4 == 3
 
     @property
+    def works_in_fp2(self) -> bool:
+        """Whether this family's schemes do."""
+        return self.has_fp2
+
+    @property
     @abstractmethod
     def formula(self) -> str:
         """p, written so that its shape shows."""

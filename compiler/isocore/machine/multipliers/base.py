@@ -6,7 +6,11 @@ from dataclasses import dataclass
 from itertools import count
 from typing import ClassVar, NamedTuple, Self
 
+from isocore.machine import lazy
 from isocore.params.primes import Params
+
+# The products inside an Fp2 product take sums of two elements, and their own sum is not reduced.
+FP2_OPERAND_GROWTH, FP2_PRODUCT_SHARE = 2, 4
 
 
 def ceil_div(size: int, unit: int) -> int:
@@ -24,6 +28,8 @@ class Wanted(NamedTuple):
     digit_bits: int
     tile: tuple[int, int]  # the bits that one DSP multiplies
     dsp_stages: int
+    fp2: bool = False  # asked only of a kind that `takes_fp2`
+    dsp_budget: int | None = None  # for all lanes, on a core that takes as many as it can use
 
 
 class Claim(NamedTuple):
@@ -47,6 +53,7 @@ class Multiplier(ABC):
     kind: ClassVar[str]  # picks the module in isocore_mult_bank.sv
     phases: ClassVar[int] = 1  # lane k starts only on cycles of k mod phases
     takes_tile: ClassVar[bool] = False  # whether --tile shapes it
+    takes_fp2: ClassVar[bool] = False  # whether it can leave room for the sums of an Fp2 product
 
     prime: int
     modulus: int  # the multiple of p that the hardware reduces by
@@ -64,6 +71,7 @@ class Multiplier(ABC):
     zero_bits: int = 0  # the low zero bits of p + 1 that the reduction skips
     dsp_stages: int = 0  # the first holds a DSP's product, and any more hold its operands
     lazy: bool = False  # whether its products are so small that the adder need not reduce
+    fp2: bool = False  # whether it has that room
 
     @classmethod
     @abstractmethod
@@ -76,6 +84,18 @@ class Multiplier(ABC):
         return 1 << self.width if self.lazy else self.prime << self.guard_bits
 
     @property
+    def largest_element(self) -> int:
+        """The most that the compiler lets a register hold."""
+        return lazy.LARGEST * self.prime if self.lazy else self.bound
+
+    @property
+    def product_bound(self) -> int:
+        """A multiple of p that every product of the machine's values is below."""
+        if self.lazy:
+            return lazy.PRODUCT * self.prime
+        return self.bound // FP2_PRODUCT_SHARE if self.fp2 else self.bound
+
+    @property
     def factor(self) -> int:
         """The Montgomery factor R."""
         return 1 << self.digits * self.digit_bits
@@ -84,7 +104,8 @@ class Multiplier(ABC):
     def largest_operands(self) -> list[tuple[int, int]]:
         """Two elements; or any bytes that a load brings in, and the constant that converts them."""
         loaded = ones(8 * ceil_div(self.prime.bit_length(), 8))
-        return [(self.bound - 1, self.bound - 1), (loaded, self.prime - 1)]
+        most = self.bound * (FP2_OPERAND_GROWTH if self.fp2 and not self.lazy else 1) - 1
+        return [(most, most), (loaded, self.prime - 1)]
 
     def largest_product(self, a: int, b: int) -> int:
         """For operands up to a and b. Montgomery's reduction adds less than R moduli."""
@@ -95,22 +116,25 @@ class Multiplier(ABC):
         return ()
 
 
-def least_range(params: Params, digit_bits: int, reduction: Callable[[int], int]) -> Range:
+def least_range(
+    params: Params, digit_bits: int, reduction: Callable[[int], int], fp2: bool = False
+) -> Range:
     """The fewest digits, and then guard bits, at which a product of two elements is an element.
 
     With n digits, the reduction may add up to `reduction(n)` to a * b / R.
     """
     loaded_bits = 8 * params.element_bytes
+    growth, share = (FP2_OPERAND_GROWTH, FP2_PRODUCT_SHARE) if fp2 else (1, 1)
     digits = max(2, ceil_div(params.bits, digit_bits))
     while True:
         factor_bits, added = digits * digit_bits, reduction(digits)
         for guard_bits in count(max(1, (added // params.p).bit_length())):
             bound = params.p << guard_bits
-            width = max(bound.bit_length(), loaded_bits, digit_bits + 1)
+            width = max((growth * bound).bit_length(), loaded_bits, digit_bits + 1)
             if width > factor_bits:
                 break
             # A loaded value may be any string of bytes, but it meets only a constant below p.
-            largest = max((bound - 1) ** 2, params.p << loaded_bits)
-            if (largest >> factor_bits) + added < bound:
+            largest = max((growth * bound - 1) ** 2, params.p << loaded_bits)
+            if (largest >> factor_bits) + added < bound // share:
                 return Range(guard_bits, width, digits)
         digits += 1

@@ -5,8 +5,16 @@ from dataclasses import dataclass
 from typing import Self
 
 from isocore.host.errors import InputError
-from isocore.machine.lazy import LEAST_ROOM, SPARE_BITS
-from isocore.machine.multipliers.base import Claim, Multiplier, Wanted, ceil_div, least_range, ones
+from isocore.machine.lazy import LARGEST, LEAST_ROOM
+from isocore.machine.multipliers.base import (
+    FP2_OPERAND_GROWTH,
+    Claim,
+    Multiplier,
+    Wanted,
+    ceil_div,
+    least_range,
+    ones,
+)
 
 # Cycles from one quotient digit to the first that can depend on it, besides the reducer's stages.
 QUOTIENT_LOOP = 3
@@ -54,7 +62,7 @@ class Wide(Multiplier):
     """It reduces by shifting if p + 1 ends in enough zeros. Else it folds, and zero_bits is 0."""
 
     kind = "wide"
-    takes_tile = True
+    takes_tile = takes_fp2 = True
 
     @classmethod
     def design(cls, wanted: Wanted) -> Self:
@@ -68,11 +76,12 @@ class Wide(Multiplier):
         def reduction(digits: int) -> int:
             return p if zero_bits else _sum_of_weights(p, digit_bits, digits) << digit_bits
 
-        guard_bits, width, digits = least_range(params, digit_bits, reduction)
+        guard_bits, width, digits = least_range(params, digit_bits, reduction, wanted.fp2)
         # A digit more would cost every product a cycle, so the room must be there already.
-        lazy = bool(zero_bits) and LEAST_ROOM * p <= 1 << digits * digit_bits
+        growth = FP2_OPERAND_GROWTH if wanted.fp2 else 1
+        lazy = bool(zero_bits) and LEAST_ROOM * growth**2 * p <= 1 << digits * digit_bits
         if lazy:
-            guard_bits, width = 0, params.bits + SPARE_BITS
+            guard_bits, width = 0, (growth * LARGEST * p).bit_length()
         reducer_bits = max(1, params.bits - zero_bits)
         # The reducer's DSPs get as many of the stages as the zero bits can hide.
         hidden = zero_bits // digit_bits - QUOTIENT_LOOP if zero_bits else wanted.dsp_stages
@@ -92,6 +101,7 @@ class Wide(Multiplier):
             zero_bits=zero_bits,
             dsp_stages=wanted.dsp_stages,
             lazy=lazy,
+            fp2=wanted.fp2,
         )
 
     def largest_product(self, a: int, b: int) -> int:
