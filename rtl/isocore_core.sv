@@ -35,7 +35,8 @@ module isocore_core
   logic [AddressBits-1:0] address, entry;
   logic [LoopBits-1:0] index;
   logic [RegisterBits-1:0] read_addr[2], loaded_register;
-  logic [Width-1:0] operand, loaded_data, constant;
+  logic [Width-1:0] operand, loaded_data;
+  logic [Halves*Width-1:0] constant;
   logic [ConstantBits-1:0] constant_addr;
   logic [BufferBits-1:0] released, byte_read_addr, byte_write_addr;
   logic [7:0] byte_read_data, byte_write_data;
@@ -127,7 +128,7 @@ module isocore_core
   );
 
   isocore_rom #(
-      .Width(Width),
+      .Width(Halves * Width),
       .Depth(ConstantWords),
       .File (ConstantFile)
   ) u_constants (

@@ -32,7 +32,7 @@ class Task:
     b: "Task | Place | None" = None
     flag: "Task | Place | None" = None
     d: int = 0
-    imm: int = 0  # of a `sub` or a `move`, what its f field holds
+    imm: int = 0  # of a `sub`, a `move` or a `pair`, what its f field holds
     words: tuple[int, ...] = ()  # what a `const` reads from; imm counts from their start
     indexed: bool = False  # whether a `const` adds the loop's index
     span: int = 0  # the length that a byte operation works on

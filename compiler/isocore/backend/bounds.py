@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 from isocore.ir import ops
 from isocore.ir.graph import Region, Routine, Value, members, placed
+from isocore.ir.halves import MUL2, Pair, Product
 from isocore.machine.isa import Op
-from isocore.machine.lazy import LARGEST, OFFSETS, PRODUCT, RESTING
+from isocore.machine.lazy import FP2_PRODUCT, LARGEST, OFFSETS, PRODUCT, RESTING
 
 # For a parameter that reaches a result through sums alone. Two levels of them leave it at rest.
 TIGHT = RESTING // 4
@@ -51,10 +52,10 @@ def _after_pass(region: Region, state: list[int]) -> list[int]:
     for step in region.body:
         if not isinstance(step, Value) or step.kind != "field":
             continue
-        if step.op is ops.MUL:
-            known[step] = PRODUCT
-        elif isinstance(step.op, ops.Select):
-            known[step] = max(map(bound, step.args[1:]))
+        if step.op is ops.MUL or isinstance(step.op, Product | ops.Inverse):
+            known[step] = FP2_PRODUCT if step.op is MUL2 else PRODUCT
+        elif isinstance(step.op, ops.Select | Pair):
+            known[step] = max(map(bound, step.args[-2:]))
         elif step.op in (ops.ADD, ops.SUB):
             plan = plan_sum(Op.ADD if step.op is ops.ADD else Op.SUB, *map(bound, step.args))
             known[step] = plan.bound if plan else LARGEST

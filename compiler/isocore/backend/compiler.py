@@ -17,14 +17,16 @@ from isocore.backend.link import Linker, Profile, Scheduled
 from isocore.backend.lower import lower_operation
 from isocore.backend.schedules import Schedules
 from isocore.backend.sizing import Linked, fit, size_hardware
+from isocore.backend.widen import Widener
 from isocore.checker.check import check
 from isocore.checker.claims import Note, Witness
 from isocore.hashing.pieces import PIECE_BYTES
 from isocore.host.errors import InputError
 from isocore.ir.graph import Line, Region, Routine, Trace, Value, members, walk
+from isocore.ir.halves import Product
 from isocore.ir.ops import Arithmetic
 from isocore.lang.audit import Audit, Doubt
-from isocore.lang.context import Overflow, ProgramError
+from isocore.lang.context import Overflow, ProgramError, Traits
 from isocore.lang.operations import Operation
 from isocore.lang.tracer import Library
 from isocore.machine.cores import Core
@@ -47,7 +49,7 @@ ROM_TO_SPEND = 0.95  # of what is spare, since the words of a fused routine are 
 class Compiled:
     image: Image
     traces: list[Trace]
-    fused: list[Trace]  # the same with some calls joined, as the ROM has them
+    fused: list[Trace]  # the same as the ROM has them: widened, and with some calls joined
     profiles: list[Profile]
     blocks: dict[Block, Scheduled]
     notes: list[Note]
@@ -73,7 +75,9 @@ def _code(items: list[Item], times: int = 1) -> Iterator[tuple[Block | Routine, 
 def _require_room(trace: Trace, core: Core) -> None:
     """Refuses, before the slow steps, what no schedule could fit."""
     steps = list(walk(trace.body))
-    arithmetic = [s for s in steps if isinstance(s, Value) and isinstance(s.op, Arithmetic)]
+    arithmetic = [
+        s for s in steps if isinstance(s, Value) and isinstance(s.op, Arithmetic | Product)
+    ]
     if len(arithmetic) > core.rom_budget:
         raise Overflow(
             f"{trace.name} has {len(arithmetic)} sums and products, and overflows the ROM of "
@@ -120,7 +124,7 @@ class _Layout:
         if end >= MAX_BUFFER_BYTES:
             message = f"{trace.name} needs {end} bytes of buffer; the limit is {MAX_BUFFER_BYTES}"
             raise ProgramError(message, line)
-        items = lower_operation(trace, self._core.multiplier, addresses, self._input_bytes)
+        items = lower_operation(trace, self._core, addresses, self._input_bytes)
         return _Lowered(trace, items, end)
 
     def add(self, number: int, part: _Lowered) -> None:
@@ -203,7 +207,12 @@ def compile_operations(
         raise InputError(f"a build holds at most {MAX_OPERATIONS} operations")
     check_ranges(core.multiplier)
     schedules = Schedules(core, effort, report)
-    library = Library(params, schedules.cost, effort, core.rom_budget, core.spares_products)
+    widener, traits = Widener(core.fp2), Traits(core.spares_products, core.fp2, bool(core.inverter))
+
+    def measure(routine: Routine, effort: int) -> int:
+        return schedules.cost(widener.routine(routine), effort)
+
+    library = Library(params, measure, effort, core.rom_budget, traits)
     specs = [operation.inputs(params) for operation in operations]
     longest_input = max(sum(spec.size for spec in inputs) for inputs in specs)
     if any(spec.form == "message" for spec in chain.from_iterable(specs)):
@@ -219,9 +228,11 @@ def compile_operations(
     # before all, which finds their mistakes soon.
     order = sorted(enumerate(operations), key=lambda pair: (pair[1].name not in audits, -pair[0]))
     layout = _Layout(core, schedules, len(operations), input_bytes)
+    sources: dict[int, Trace] = {}
     try:
         for number, operation in order:
-            trace = operation.trace(library)
+            sources[number] = operation.trace(library)
+            trace = widener.trace(sources[number])
             _require_room(trace, core)
             layout.add(number, layout.lower(trace, operation.line))
         image = layout.image
@@ -231,7 +242,7 @@ def compile_operations(
         overflow.operation = operation.name
         raise
     numbers = range(len(operations))
-    traces = [layout.parts[number].trace for number in numbers]
+    traces = [sources[number] for number in numbers]
     for trace in traces:
         if trace.name in audits:
             report(f"holding {trace.name} to its Python")
@@ -240,7 +251,7 @@ def compile_operations(
         layout = layout.improved(fuses)
         image = layout.image
 
-    # The checker holds the ROM to the traces as they were, so it checks the fusing too.
+    # The checker holds the ROM to the traces as they were, so it checks widening and fusing too.
     fused, linker = [layout.parts[number].trace for number in numbers], layout.linker
     twins = zip(_regions(traces), _regions(fused), strict=True)
     witnesses = {region: linker.witnesses[twin] for region, twin in twins}

@@ -7,13 +7,14 @@ from typing import Any
 from isocore.backend.blocks import Block, Place, Task
 from isocore.backend.bounds import plan_sum
 from isocore.hashing.keccak import RATE_BYTES
-from isocore.ir import ops
+from isocore.ir import halves, ops
 from isocore.ir.graph import Line, Value
 from isocore.machine import isa, lazy
+from isocore.machine.cores import Core
 from isocore.machine.isa import Indexing, Moving, Op
-from isocore.machine.multipliers import Multiplier
 
 ARITHMETIC = {ops.ADD: Op.ADD, ops.SUB: Op.SUB, ops.MUL: Op.MUL}
+WIDE_PRODUCTS = {halves.MUL2: Op.MUL2, halves.SQUARE2: Op.SQUARE2, halves.MUL_EACH: Op.MUL_EACH}
 TRUTH_TABLES = {ops.AND: isa.AND, ops.OR: isa.OR, ops.XOR: isa.XOR, ops.NOT: isa.NOT_FIRST}
 BYTEWISE = {ops.BYTES_XOR: Op.XOR, ops.BYTES_AND: Op.AND, ops.Select(): Op.COPY_IF}
 INDEXING = {0: Indexing.FIXED, 1: Indexing.UP, -1: Indexing.DOWN}
@@ -30,14 +31,15 @@ class Expander:
     def __init__(
         self,
         name: str,
-        multiplier: Multiplier,
+        core: Core,
         addresses: Mapping[Value, int],
         fetch: Callable[[Value], Place],
         bounds: dict[Source, int],
     ) -> None:
         self.block = Block(name)
         self.made: dict[Value, Task] = {}
-        self._multiplier, self._addresses, self._fetch = multiplier, addresses, fetch
+        self._multiplier, self._inverter = core.multiplier, core.inverter
+        self._addresses, self._fetch = addresses, fetch
         self._words: dict[int, Task] = {}
         self._bounds = bounds
         self._reduced: dict[Source, Task] = {}
@@ -118,15 +120,21 @@ class Expander:
         return task
 
     def _select(self, a: Source, b: Source, flag: Source | None = None) -> Task:
-        bound = max(self._bounds.get(a, 0), self._bounds.get(b, 0))
-        return self._bounded(self._task(Op.SELECT, a=a, b=b, flag=flag), bound)
+        return self._choice(Op.SELECT, a, b, flag=flag)
 
-    def _product(self, a: Source, b: Source) -> Task:
-        return self._bounded(self._task(Op.MUL, a=a, b=b), lazy.PRODUCT)
+    def _choice(self, op: Op, a: Source, b: Source, **fields: Any) -> Task:
+        bound = max(self._bounds.get(a, 0), self._bounds.get(b, 0))
+        return self._bounded(self._task(op, a=a, b=b, **fields), bound)
+
+    def _product(self, a: Source, b: Source, op: Op = Op.MUL) -> Task:
+        bound = lazy.FP2_PRODUCT if op is Op.MUL2 else lazy.PRODUCT
+        return self._bounded(self._task(op, a=a, b=b), bound)
 
     def _reduce(self, source: Source) -> Task:
         if source not in self._reduced:
-            self._reduced[source] = self._product(source, self._word(self._scaled(1), self._line))
+            one, op = (halves.Both(1, 1), Op.MUL_EACH) if self._multiplier.fp2 else (1, Op.MUL)
+            word = self._word(self._scaled(one), self._line)
+            self._reduced[source] = self._product(source, word, op)
         return self._reduced[source]
 
     def _sum(self, op: Op, a: Source, b: Source) -> Task:
@@ -139,7 +147,10 @@ class Expander:
             a, b = (self._reduce(source) if source == chosen else source for source in (a, b))
         return self._bounded(self._task(op, a=a, b=b, imm=plan.offset), plan.bound)
 
-    def _scaled(self, number: int) -> int:
+    def _scaled(self, number: int | halves.Both) -> int:
+        """A constant's word in the ROM."""
+        if isinstance(number, halves.Both):
+            return self._scaled(number.high) << self._multiplier.width | self._scaled(number.low)
         return number * self._multiplier.factor % self._multiplier.prime
 
     def _word(self, word: int, line: Line) -> Task:
@@ -169,6 +180,17 @@ class Expander:
                 a, b = map(self.source, value.args)
                 op = ARITHMETIC[arithmetic]
                 return self._product(a, b) if op is Op.MUL else self._sum(op, a, b)
+            case halves.Product() as wide:
+                a, b = map(self.source, value.args)
+                return self._product(a, b, WIDE_PRODUCTS[wide])
+            case halves.Pair(first_is_high, second_is_high):
+                a, b = map(self.source, value.args)
+                return self._choice(Op.PAIR, a, b, imm=first_is_high + 2 * second_is_high)
+            case ops.Inverse():
+                assert self._inverter
+                raw = self._task(Op.INVERT, a=self._plain(self.source(value.args[0])))
+                word = self._inverter.into_form(self._multiplier.factor)
+                return self._product(raw, self._word(word, value.line))
             case ops.Lookup(table, start):
                 words = tuple(map(self._scaled, table))
                 return self._bounded(self._task(Op.CONST, words=words, imm=start, indexed=True), 1)

@@ -55,8 +55,8 @@ class Flight:
                 ready[writes] = lands
             if op in WRITES_REGISTER:
                 landings.add(lands)
-            if not (unit := self._core.unit(op)).is_never_busy:
-                holds.append(_Hold(unit.name, cycle, cycle + self._core.hold(op, span)))
+            for unit, lead, hold in self._core.uses(op, span):
+                holds.append(_Hold(unit.name, cycle + lead, cycle + lead + hold))
 
         def fits(begin: int) -> bool:
             held = list(holds)
@@ -67,12 +67,13 @@ class Flight:
                     return False
                 if op in WRITES_REGISTER and cycle + self._core.latency(op, span) in landings:
                     return False
-                if not (unit := self._core.unit(op)).is_never_busy:
-                    rivals = (h for h in held if h.unit is unit.name and h.end > cycle)
-                    busy = sum((cycle - rival.start) % unit.phases == 0 for rival in rivals)
+                for unit, lead, hold in self._core.uses(op, span):
+                    taken = cycle + lead
+                    rivals = (h for h in held if h.unit is unit.name and h.end > taken)
+                    busy = sum((taken - rival.start) % unit.phases == 0 for rival in rivals)
                     if busy >= unit.count // unit.phases:
                         return False
-                    held.append(_Hold(unit.name, cycle, cycle + self._core.hold(op, span)))
+                    held.append(_Hold(unit.name, taken, taken + hold))
             return True
 
         return next(filter(fits, count(start)))

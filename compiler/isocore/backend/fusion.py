@@ -12,10 +12,12 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from isocore.ir.graph import Call, Group, Region, Routine, Statement, Trace, Value, members
+from isocore.ir.halves import Pair, Product
 from isocore.ir.ops import Arithmetic
 from isocore.machine.isa import BOUND_AT_ONCE
 
 MOST_STEPS = 1000  # of a fused routine; longer ones gain little, and take many registers
+SHARED = (Arithmetic, Product, Pair)  # steps that both calls take are taken once
 
 
 class Allowance(NamedTuple):
@@ -89,7 +91,7 @@ def _fused_routine(form: _Form) -> Routine:
         twins = dict(zip(members(routine.parameters), members(arguments), strict=True))
         for value in routine.body:
             args = tuple(twins[arg] for arg in value.args)
-            key = (value.op, args) if isinstance(value.op, Arithmetic) else object()
+            key = (value.op, args) if isinstance(value.op, SHARED) else object()
             if key not in known:
                 known[key] = replace(value, args=args)
                 body.append(known[key])

@@ -282,7 +282,7 @@ class Linker:
             imm = task.imm
             if task.op is Op.CONST:
                 imm, f = imm + self._table(task.words), int(task.indexed)
-            elif task.op in (Op.SUB, Op.MOVE):
+            elif task.op in (Op.SUB, Op.MOVE, Op.PAIR):
                 imm, f = 0, task.imm
             assert isinstance(f, int)
             self._note = Note(block.name, task.line, task.value)
@@ -321,7 +321,7 @@ class Linker:
 
     def _transfer(self, instruction: Instruction) -> int:
         """Emits a jump so that nothing is in flight when it lands."""
-        reads_public = instruction.op in (Op.BRANCH, Op.UNTIL)
+        reads_public = instruction.op in isa.STEERED
         self._wait(self._flight.end - (0 if reads_public else isa.TRANSFER_CYCLES))
         return self._emit(instruction)
 

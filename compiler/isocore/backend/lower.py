@@ -23,9 +23,9 @@ from isocore.ir.graph import (
     placed,
     walk,
 )
+from isocore.machine.cores import Core
 from isocore.machine.isa import BYTE_OPS
 from isocore.machine.lazy import RESTING
-from isocore.machine.multipliers import Multiplier
 
 
 def _reaches(start: Task, goals: set[Task], users: Mapping[Task | Place, list[Task]]) -> bool:
@@ -48,8 +48,8 @@ class _Contract(NamedTuple):
 
 
 class _Lowering:
-    def __init__(self, name: str, multiplier: Multiplier, addresses: Mapping[Value, int]) -> None:
-        self._name, self._multiplier, self._addresses = name, multiplier, addresses
+    def __init__(self, name: str, core: Core, addresses: Mapping[Value, int]) -> None:
+        self._name, self._core, self._addresses = name, core, addresses
         self.homes: dict[Value, Place] = {}
         self.bounds: dict[Source, int] = {}  # in multiples of p; empty unless the core is lazy
         self._contracts: dict[Routine, _Contract] = {}
@@ -60,7 +60,7 @@ class _Lowering:
         self.open = self._new_block()
 
     def _new_block(self) -> Expander:
-        return Expander(self._name, self._multiplier, self._addresses, self._home, self.bounds)
+        return Expander(self._name, self._core, self._addresses, self._home, self.bounds)
 
     def _home(self, value: Value) -> Place:
         if value not in self.homes:
@@ -77,7 +77,7 @@ class _Lowering:
             self.bounds[place] = self.bounds[task]
 
     def assume(self, places: list[Place], bounds: list[int]) -> None:
-        if self._multiplier.lazy:
+        if self._core.multiplier.lazy:
             pairs = zip(places, bounds, strict=True)
             self.bounds.update(pair for pair in pairs if not pair[0].slot.is_flag)
 
@@ -171,7 +171,7 @@ class _Lowering:
 
     def _call(self, call: Call, items: list[Item]) -> None:
         if call.routine not in self._contracts:
-            self._contracts[call.routine] = _lower(call.routine, self._multiplier)[1]
+            self._contracts[call.routine] = _lower(call.routine, self._core)[1]
         takes, gives = self._contracts[call.routine]
         arguments = zip(call.arguments, takes, strict=True)
         bases = [self._gathered(group, bounds, call.line) for group, bounds in arguments]
@@ -277,8 +277,8 @@ class _Lowering:
         return bounds
 
 
-def _lower(routine: Routine, multiplier: Multiplier) -> tuple[Block, _Contract]:
-    lowering = _Lowering(routine.name, multiplier, {})
+def _lower(routine: Routine, core: Core) -> tuple[Block, _Contract]:
+    lowering = _Lowering(routine.name, core, {})
     contract = _Contract(parameter_bounds(routine), [])
     for pointer, group in enumerate(routine.parameters):
         lowering.assume(lowering.house(group, group[0].line, pointer), contract.parameters[pointer])
@@ -293,15 +293,15 @@ def _lower(routine: Routine, multiplier: Multiplier) -> tuple[Block, _Contract]:
     return lowering.open.block, contract
 
 
-def lower_routine(routine: Routine, multiplier: Multiplier) -> Block:
+def lower_routine(routine: Routine, core: Core) -> Block:
     """The routine's block. Its pointers name the parameters' groups, and then the results'."""
-    return _lower(routine, multiplier)[0]
+    return _lower(routine, core)[0]
 
 
 def lower_operation(
-    trace: Trace, multiplier: Multiplier, addresses: Mapping[Value, int], output_start: int
+    trace: Trace, core: Core, addresses: Mapping[Value, int], output_start: int
 ) -> list[Item]:
-    lowering = _Lowering(trace.name, multiplier, addresses)
+    lowering = _Lowering(trace.name, core, addresses)
     items: list[Item] = []
     if trace.message:
         lowering.open.take_inputs(trace.inputs)

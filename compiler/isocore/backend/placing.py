@@ -59,7 +59,7 @@ class Placer:
         that cycle. Products that wait for such cycles leave fewer of them empty.
         """
         problem, calendar = self._problem, self._calendar(floors, backward=False)
-        delays = [patience if need.unit else 0 for need in problem.needs]
+        delays = [patience if need.uses else 0 for need in problem.needs]
         ready: list[list[tuple[float, int]]] = [[] for _ in problem.needs]
         waiting, cycles = [len(edges) for edges in problem.before], list(floors)
         due = defaultdict(list)

@@ -2,7 +2,7 @@
 
 import hashlib
 import heapq
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -10,16 +10,17 @@ from isocore.backend.blocks import Block, Place, Task
 from isocore.backend.calendar import Need
 from isocore.backend.flight import Flight, Issue
 from isocore.machine.cores import Core
-from isocore.machine.isa import TRANSFER_CYCLES, WRITES_REGISTER, Op, UnitName
+from isocore.machine.isa import PRODUCTS, TRANSFER_CYCLES, WRITES_REGISTER, Op, UnitName
+from isocore.machine.multipliers import ceil_div
+from isocore.machine.pipeline import Unit, Use
 
 # For each task, the tasks that it waits for and the least distance from each.
 Edges = list[list[tuple[int, int]]]
 
 
 def _need(core: Core, op: Op) -> Need:
-    unit = core.unit(op)
     # An in-order unit is never contended: each of its tasks already waits for the one before.
-    contended = None if unit.is_never_busy or unit.in_order else unit
+    contended = tuple(use for use in core.uses(op) if not use.unit.in_order)
     return Need(core.latency(op) if op in WRITES_REGISTER else None, contended)
 
 
@@ -43,7 +44,7 @@ class Problem:
         self._link({op: core.unit(op).name for op in needs if core.unit(op).in_order})
         self.source_order = self.ordered(range(len(self.tasks)))
         # A pass that ends in sums gains nothing on the next, since the jump back hides them.
-        self.laps = block.repeats and any(t.op is Op.MUL and t.target for t in self.tasks)
+        self.laps = block.repeats and any(t.op in PRODUCTS and t.target for t in self.tasks)
 
     def _link(self, in_order_units: dict[Op, UnitName]) -> None:
         number = {task: k for k, task in enumerate(self.tasks)}
@@ -108,17 +109,32 @@ class Problem:
     def lower_bound(self) -> int:
         heads = self._longest_paths([0] * len(self.tasks), self.source_order, self.before)
         bound = max(*self.tails, len(self.tasks) - 1 + min(self.duration))
-        for unit in {need.unit for need in self.needs if need.unit}:
-            users = [k for k, need in enumerate(self.need_of) if self.needs[need].unit is unit]
-            waves = (len(users) - 1) // unit.count * unit.interval
-            ends = min(heads[k] for k in users) + min(self.tails[k] for k in users)
-            bound = max(bound, waves + ends)
+        for unit, uses in self._uses.items():
+            starts = sum(use.hold for _, use in uses) // unit.interval
+            waves = (starts - 1) // unit.count * unit.interval
+            before = min(heads[k] + use.start for k, use in uses)
+            after = min(self.tails[k] - (use.start + use.hold - unit.interval) for k, use in uses)
+            bound = max(bound, before + waves + after)
         return bound
+
+    @cached_property
+    def _uses(self) -> dict[Unit, list[tuple[int, Use]]]:
+        """Of each unit that tasks contend for, with the task's number."""
+        by_need: list[list[int]] = [[] for _ in self.needs]
+        for k, need in enumerate(self.need_of):
+            by_need[need].append(k)
+        found: dict[Unit, list[tuple[int, Use]]] = defaultdict(list)
+        for need, tasks in zip(self.needs, by_need, strict=True):
+            for use in need.uses:
+                found[use.unit] += [(k, use) for k in tasks]
+        return found
 
     def least_period(self) -> int:
         """Of a loop, by the issue slots and the units alone."""
-        units = Counter(self.needs[need].unit for need in self.need_of)
-        loads = (-(-uses * unit.interval // unit.count) for unit, uses in units.items() if unit)
+        loads = (
+            ceil_div(sum(use.hold for _, use in uses), unit.count)
+            for unit, uses in self._uses.items()
+        )
         return max(len(self.tasks) + TRANSFER_CYCLES, *loads)
 
     def length(self, cycles: list[int]) -> int:

@@ -28,8 +28,7 @@ class Schedules:
     def __call__(self, source: Block | Routine) -> Scheduled:
         if source not in self._done:
             self._report(f"scheduling {source.name}")
-            multiplier = self._core.multiplier
-            block = source if isinstance(source, Block) else lower_routine(source, multiplier)
+            block = source if isinstance(source, Block) else lower_routine(source, self._core)
             self._done[source] = self._fitting(block, self._effort)
         return self._done[source]
 
@@ -72,6 +71,6 @@ class Schedules:
             return call_cycles(routine, self(routine).schedule)
         if routine not in self._quick:
             self._report(f"timing {routine.name}")
-            block = lower_routine(routine, self._core.multiplier)
+            block = lower_routine(routine, self._core)
             self._quick[routine] = call_cycles(routine, schedule(block, self._core, 0))
         return self._quick[routine]

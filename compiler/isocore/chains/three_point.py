@@ -8,6 +8,7 @@ from isocore import curves
 from isocore.curves import Curve, Point
 from isocore.curves.montgomery import sum_squares
 from isocore.lang import Bit, Bytes, Fp, Fp2, Index, lookup, parameters, repeat, swap
+from isocore.lang.context import active
 from isocore.lang.fp2 import Unsummed
 
 Doubling = Callable[[Point, Curve], Point]
@@ -82,15 +83,18 @@ def climb(
     """
     coordinates = (value for ladder in ladders for point in ladder.basis for value in point)
     # Only the built-in addition can be taken apart.
-    in_parts = add is curves.add and all(isinstance(value, Fp2) for value in coordinates)
+    is_own = add is curves.add and all(isinstance(value, Fp2) for value in coordinates)
+    in_parts = is_own and not active().traits.fuses_fp2
 
     def added(
         ladder: Ladder, power: Point | None, position: Index, moving: Point, resting: Point
     ) -> Point | _Arriving:
-        if not in_parts:
+        if not is_own:
             return add(power or ladder.looked_up(position), moving, resting)
         plus, minus = (power.x + power.z, power.x - power.z) if power else ladder.sides(position)
         x, z = sum_squares(plus, minus, moving)
+        if not in_parts:
+            return Point(resting.z * x, resting.x * z)
         return _Arriving(Unsummed.product(resting.z, x), Unsummed.product(resting.x, z))
 
     def steps(first: int, count: int, state: _State) -> _State:

@@ -7,7 +7,7 @@ from isocore.checker.symbols import Symbols
 from isocore.ir.graph import Region
 from isocore.machine import lazy
 from isocore.machine.multipliers import Multiplier
-from isocore.model.interpreter import Violation
+from isocore.model.interpreter import Violation, Words
 
 
 class Element(NamedTuple):
@@ -21,7 +21,7 @@ class BoundedSymbols:
 
     def __init__(self, symbols: Symbols, multiplier: Multiplier) -> None:
         self._symbols, self._p, self._width = symbols, multiplier.prime, multiplier.width
-        self._offsets = [multiple * self._p for multiple in lazy.OFFSETS]
+        self._offsets = [multiple * self._p for multiple in lazy.MULTIPLES]
         self._factor_bits = multiplier.factor.bit_length() - 1
         self._reduction = (multiplier.factor - 1) * multiplier.modulus  # the most that it adds
 
@@ -66,9 +66,9 @@ class BoundedSymbols:
     def constant(self, word: int) -> Element:
         return Element(self._symbols.constant(word), word, word)
 
-    def lookup(self, words: Sequence[int], start: int, loop: Region) -> Element:
-        term, reached = self._symbols.lookup(words, start, loop), words[start : start + loop.count]
-        return Element(term, min(reached), max(reached))
+    def lookup(self, words: Words, start: int, loop: Region) -> Element:
+        reached = [words[start + index] for index in range(loop.count)]
+        return Element(self._symbols.lookup(words, start, loop), min(reached), max(reached))
 
     def item(self, values: Sequence[Element], loop: Region) -> Element:
         terms, leasts, mosts = zip(*values, strict=True)
@@ -86,6 +86,9 @@ class BoundedSymbols:
         if most >= self._p:
             raise Violation(f"bounds: it {use} a value that may not be below p")
         return term
+
+    def invert(self, a: Element) -> Element:
+        return Element(self._symbols.invert(self._canonical(a, "inverts")), 0, 2 * self._p - 1)
 
     def is_zero(self, a: Element) -> int:
         return self._symbols.is_zero(self._canonical(a, "tests"))

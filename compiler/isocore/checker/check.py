@@ -19,15 +19,16 @@ from isocore.checker.claims import Note, Witness
 from isocore.checker.symbols import SourceTerms, Symbols, Unkept
 from isocore.hashing.pieces import PIECE_BYTES
 from isocore.host.errors import CheckError
-from isocore.ir.graph import Group, Region, Reject, Statement, Trace, Value, members, placed
+from isocore.ir.graph import Group, Highs, Region, Reject, Statement, Trace, Value, members, packed
 from isocore.ir.ops import NextPiece
 from isocore.machine.image import Image
-from isocore.machine.isa import Instruction, Op, Status
+from isocore.machine.isa import STEERED, Instruction, Op, Status
+from isocore.machine.multipliers import Multiplier
+from isocore.model.halves import Halves
 from isocore.model.interpreter import Algebra, Interpreter, Violation
 from isocore.model.model import integers
 
 Stores = list[list[Any]]  # what the registers, the flags and the buffer hold; None is unknown
-STEERED = (Op.BRANCH, Op.UNTIL)  # by the public bit
 
 
 def _without(stores: Stores, places: list[set[int]]) -> Stores:
@@ -43,18 +44,25 @@ def _listed(region: Region, witness: Witness) -> list[int]:
     return [first + index for first in witness.lists for index in range(region.count)]
 
 
+def _algebra(symbols: Symbols, kind: Multiplier) -> Algebra:
+    return BoundedSymbols(symbols, kind) if kind.lazy else symbols
+
+
 class _Walk:
     def __init__(
         self, image: Image, number: int, trace: Trace, witnesses: Mapping[Region, Witness]
     ) -> None:
         kind = image.core.multiplier
         symbols = Symbols(image.core.element_bytes, kind.factor % kind.prime if kind.lazy else None)
-        self._terms = SourceTerms(trace, symbols, kind).of
+        self._terms = SourceTerms(trace, symbols, image.core).of
         self._lazy, self._prime = kind.lazy, kind.prime
         host_writes = max(trace.inputs.size, PIECE_BYTES if trace.message else 0)
         self._erased = [symbols.byte(0)] * host_writes
         symbols.closed = True
-        algebra: Algebra = BoundedSymbols(symbols, kind) if kind.lazy else symbols
+        self._spare = symbols.opened() if kind.fp2 else None
+        algebra = _algebra(symbols, kind)
+        if self._spare:
+            algebra = Halves(algebra, _algebra(self._spare, kind), kind.width)
         self.machine = Interpreter(image, algebra, number)
         self.machine.buffer[: trace.inputs.size] = self._terms[trace.inputs]
         self._trace, self._witnesses = trace, witnesses
@@ -133,7 +141,7 @@ class _Walk:
                 self._settle()
                 known = [list(store) for store in self._stores()]
                 self._halt(Status.REJECTED, 0)
-                self._join(Witness(onward, onward, [], []), known, [], [])
+                self._join(Witness(onward, onward, [], []), known, [], (), [])
                 self.machine.address = onward
             elif isinstance(step, Value) and isinstance(step.op, NextPiece):
                 self._expect(Op.AWAIT)
@@ -146,37 +154,56 @@ class _Walk:
     def _sponge(self, state: list[Group]) -> int | None:
         return next((self._terms[v] for v in members(state) if v.kind == "sponge"), None)
 
-    def _hold(self, witness: Witness, groups: list[Group]) -> list[int]:
+    def _placed(self, state: list[Group], highs: Sequence[Highs]) -> list[Group]:
+        """What each of a state's registers and flags holds. A sponge stays in its unit."""
+        groups = packed(state, highs if self._spare else ())
+        return [values for group in groups for values in group if values[0].kind != "sponge"]
+
+    def _hold(self, witness: Witness, groups: list[Group], highs: Sequence[Highs]) -> list[int]:
         """Requires these values in the state. Returns the most that each can be, on a lazy core."""
         if self._sponge(groups) not in (None, self.machine.sponge):
             raise Violation("data flow: the hash unit does not hold the source's sponge")
         bounds = []
-        claims = zip(witness.state, placed(groups), witness.bounds, strict=True)
-        for (is_flag, number), value, bound in claims:
-            held = self._stores()[is_flag][number]
-            term, _, most = held if isinstance(held, Element) else (held, 0, 0)
-            if term != self._terms[value]:
-                raise Violation(f"data flow: the state does not hold the value from {value.line}")
+        claims = zip(witness.state, self._placed(groups, highs), witness.bounds, strict=True)
+        for (is_flag, number), values, bound in claims:
+            held, line = self._stores()[is_flag][number], values[0].line
+            halves = held if isinstance(held, list) else [held]
+            terms = [half.term if isinstance(half, Element) else half for half in halves]
+            most = max(half.most if isinstance(half, Element) else 0 for half in halves)
+            if terms[: len(values)] != [self._terms[value] for value in values]:
+                raise Violation(f"data flow: the state does not hold the value from {line}")
             if most > bound * self._prime:
-                raise Violation(f"bounds: the state from {value.line} may be above {bound}p")
+                raise Violation(f"bounds: the state from {line} may be above {bound}p")
             bounds.append(most)
         return bounds
 
-    def _join(self, witness: Witness, known: Stores, state: list[Group], bounds: list[int]) -> None:
+    def _join(
+        self,
+        witness: Witness,
+        known: Stores,
+        state: list[Group],
+        highs: Sequence[Highs],
+        bounds: list[int],
+    ) -> None:
         """Keeps only what holds on every path to this point."""
         machine = self.machine
         for store, contents in zip(self._stores(), known, strict=True):
             store[:] = contents
-        for (is_flag, number), value, most in zip(
-            witness.state, placed(state), bounds, strict=True
-        ):
-            term, is_bounded = self._terms[value], self._lazy and not is_flag
-            self._stores()[is_flag][number] = Element(term, 0, most) if is_bounded else term
+        claims = zip(witness.state, self._placed(state, highs), bounds, strict=True)
+        for (is_flag, number), values, most in claims:
+            terms = [self._terms[value] for value in values]
+            self._stores()[is_flag][number] = terms[0] if is_flag else self._register(terms, most)
         for storage in (machine.registers, machine.flags, machine.public):
             storage.earlier = [None] * len(storage.earlier)  # what a write in flight replaces
         machine.pointers = [None] * len(machine.pointers)
         machine.target = machine.span = machine.public.values[0] = None
         machine.sponge = self._sponge(state)
+
+    def _register(self, terms: list[int], most: int) -> Any:
+        if self._spare and len(terms) == 1:
+            terms = [*terms, self._spare.term("beside", *terms)]
+        halves = [Element(term, 0, most) if self._lazy else term for term in terms]
+        return halves if self._spare else halves[0]
 
     def _region(self, region: Region, witness: Witness) -> None:
         machine = self.machine
@@ -190,7 +217,7 @@ class _Walk:
             raise Violation("control flow: the branch has the wrong target")
         machine.advance(witness.start)
         self._settle(witness.start)
-        initial = self._hold(witness, region.initial)
+        initial = self._hold(witness, region.initial, region.highs)
 
         entering = [list(store) for store in self._stores()]
         known, final = self._induct(region, witness, entering)
@@ -201,7 +228,7 @@ class _Walk:
         # Every way out of a loop follows a pass, so its lists are as the last pass left them.
         for register in _listed(region, witness):
             known[0][register] = machine.registers.values[register]
-        self._join(witness, known, region.results, list(map(max, initial, final)))
+        self._join(witness, known, region.results, region.highs, list(map(max, initial, final)))
         if region.kind == "repeat":
             machine.loops.pop()
 
@@ -236,7 +263,8 @@ class _Walk:
     def _pass(self, region: Region, witness: Witness, known: Stores) -> list[int]:
         """Returns the bounds of the state that it leaves."""
         self.machine.address = witness.start
-        self._join(witness, known, region.carried, [most * self._prime for most in witness.bounds])
+        bounds = [most * self._prime for most in witness.bounds]
+        self._join(witness, known, region.carried, region.highs, bounds)
         for register in _listed(region, witness):
             self.machine.registers.values[register] = Unkept(register)
         self._body(region.body)
@@ -254,19 +282,20 @@ class _Walk:
         if target != witness.start:
             raise Violation("control flow: the loop goes back to the wrong place")
         self._arrive(witness.end)
-        return self._hold(witness, region.updated)
+        return self._hold(witness, region.updated, region.highs)
 
 
 def _check_wipe(image: Image) -> None:
     """From contents that are all ones, the wipe must leave nothing but zeros."""
     algebra = integers(image.core)
     machine = Interpreter(image, algebra, image.sizes.wipe_entry)
-    machine.registers.values[:] = [1] * image.sizes.registers
+    machine.registers.values[:] = [algebra.constant(1)] * image.sizes.registers
     machine.buffer[:] = [1] * image.sizes.buffer_bytes
     entry = machine.advance()
     machine.step(entry, entry.imm)
     halt = machine.advance()
-    is_blank = not any(machine.registers.values + machine.buffer) and not halt.imm
+    is_blank = not any(machine.buffer) and not halt.imm
+    is_blank &= all(value == algebra.constant(0) for value in machine.registers.values)
     is_blank &= machine.sponge == algebra.empty_sponge() or not image.sizes.hashes
     if not (entry.op is Op.JUMP and halt.op is Op.HALT and machine.settled and is_blank):
         raise CheckError("the checker rejects the wipe: it leaves something behind")

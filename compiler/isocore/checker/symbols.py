@@ -1,6 +1,7 @@
 """Values as numbered terms, so that two computations are equal exactly if their numbers are."""
 
 from collections.abc import Callable, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass
 from functools import reduce
 from itertools import product
@@ -10,8 +11,8 @@ from isocore.hashing.keccak import RATE_BYTES
 from isocore.ir import ops
 from isocore.ir.graph import Call, Group, Region, Statement, Trace, Value, members
 from isocore.machine import isa
-from isocore.machine.multipliers import Multiplier
-from isocore.model.interpreter import Violation
+from isocore.machine.cores import Core
+from isocore.model.interpreter import Violation, Words
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,12 @@ class Symbols:
         self._element_bytes = element_bytes
         self._numbers: dict[tuple[Any, ...], int] = {}
         self._one = -1 if one is None else self.constant(one)
+
+    def opened(self) -> "Symbols":
+        """The same terms, and any others: for the half of a register that may be of no use."""
+        twin = copy(self)
+        twin.closed = False
+        return twin
 
     def term(self, *key: Any) -> int:
         number = self._numbers.get(key)
@@ -54,14 +61,17 @@ class Symbols:
             a, b = b, a
         return b if a == self._one else self.term("mul", a, b)  # no term comes before `one`
 
+    def invert(self, a: int) -> int:
+        return self.term("invert", a)
+
     def select(self, flag: int, a: int, b: int) -> int:
         return a if a == b else self.term("select", flag, a, b)
 
     def constant(self, word: int) -> int:
         return self.term("constant", word)
 
-    def lookup(self, words: Sequence[int], start: int, loop: Region) -> int:
-        return self.term("lookup", loop, *words[start : start + loop.count])
+    def lookup(self, words: Words, start: int, loop: Region) -> int:
+        return self.term("lookup", loop, *(words[start + index] for index in range(loop.count)))
 
     def indices(self, loop: Region) -> Sequence[int]:
         return range(loop.count)
@@ -125,8 +135,8 @@ class Symbols:
 class SourceTerms:
     """The term of every value of an operation. A region's state gets terms of its own."""
 
-    def __init__(self, trace: Trace, symbols: Symbols, multiplier: Multiplier) -> None:
-        self._symbols, self._multiplier = symbols, multiplier
+    def __init__(self, trace: Trace, symbols: Symbols, core: Core) -> None:
+        self._symbols, self._multiplier, self._inverter = symbols, core.multiplier, core.inverter
         inputs = [symbols.term("input", place) for place in range(trace.inputs.size)]
         self.of: dict[Any, Any] = {trace.inputs: inputs, trace.message: None}
         self._run(trace.body)
@@ -203,6 +213,9 @@ class SourceTerms:
                 return symbols.item(args[:-1][::step], args[-1])
             case ops.FromBytes():
                 return symbols.mul(symbols.load(args[0]), symbols.constant(factor * factor % p))
+            case ops.Inverse() if self._inverter:
+                word = self._inverter.into_form(factor)
+                return symbols.mul(symbols.invert(self._plain(*args)), symbols.constant(word))
             case ops.ToBytes():
                 return symbols.store(self._plain(*args))
             case ops.IsZero() if self._multiplier.lazy:

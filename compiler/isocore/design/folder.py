@@ -55,7 +55,7 @@ class Build:
         blank = record.image()
         shapes = (
             (blank.sizes.rom_words, blank.encoding.word_bits),
-            (blank.sizes.constant_words, blank.core.multiplier.width),
+            (blank.sizes.constant_words, blank.core.register_bits),
         )
         contents = []
         self.roms: dict[str, bytes] = {}  # as a build writes them, however they were saved

@@ -30,6 +30,7 @@ from isocore.machine.cores import (
 from isocore.machine.encoding import Encoding
 from isocore.machine.hardware import Hardware, Sizes
 from isocore.machine.image import MAX_BUFFER_BYTES, MAX_OPERATIONS, Image
+from isocore.machine.inverter import Inverter
 from isocore.machine.pipeline import Pipeline
 
 # Stored as hex, since most JSON readers would round it.
@@ -82,6 +83,12 @@ class PipelineRecord(_Record):
     dsp_stages: int
 
 
+class InverterRecord(_Record):
+    prime: LongNumber
+    steps: Length
+    latency: PositiveInt
+
+
 class CoreRecord(_Record):
     name: str
     multiplier: MultiplierRecord
@@ -91,6 +98,7 @@ class CoreRecord(_Record):
     rom_budget: PositiveInt
     hardened: bool
     serial_hash: bool
+    inverter: InverterRecord | None
 
     def core(self) -> Core:
         numbers = dict(self.multiplier)
@@ -98,6 +106,7 @@ class CoreRecord(_Record):
         del numbers["phases"]  # follows from the kind; it is stored for the manifest's readers
         parts = dict(self)
         parts.update(multiplier=kind(**numbers), pipeline=Pipeline(**dict(self.pipeline)))
+        parts.update(inverter=self.inverter and Inverter(**dict(self.inverter)))
         return Core(**parts)
 
 
@@ -145,6 +154,7 @@ def _from_format_1(manifest: Mapping[str, Any]) -> dict[str, Any]:
     else:
         pipeline = {"read": 1, "address": 0, "adder": 2, "forwarded": 2, "dsp_stages": 0}
     dsp_stages = pipeline["dsp_stages"] if core["multiplier"]["kind"] == "wide" else 0
+    core["inverter"] = None
     multiplier = core["multiplier"] | {"dsp_stages": dsp_stages, "lazy": False, "fp2": False}
     return {
         "core": core | {"pipeline": pipeline | {"write": 1}, "multiplier": multiplier},

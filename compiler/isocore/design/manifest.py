@@ -125,6 +125,7 @@ class OperationRecord(_Record):
     cycles: PositiveInt | None  # if it branches: those of an accepted run, if one was made
     products: NonNegativeInt
     sums: NonNegativeInt
+    instructions: NonNegativeInt
     branches: bool
     declassified: tuple[str, ...]
     rejections: tuple[str, ...]
@@ -218,7 +219,14 @@ def _from_format_1(old: dict[str, Any]) -> dict[str, Any]:
         **hardware_record.describe(hardware_record.read(old, (), ())),
         "rom_tags": None,
         "recipe": recipe | core | techniques | {"listed_program": False},
-        "operations": [o | {"cycles": None} if o["branches"] else o for o in old["operations"]],
+        "operations": [
+            o
+            | {
+                "instructions": o["products"] + o["sums"],
+                "cycles": None if o["branches"] else o["cycles"],
+            }
+            for o in old["operations"]
+        ],
     }
 
 

@@ -26,7 +26,7 @@ def core_files(image: Image, input_sizes: Sequence[int]) -> dict[str, str]:
     tags = roms.tags_of(image)
     return {
         "rtl/isocore_config_pkg.sv": packages.config_package(image),
-        "rtl/isocore_isa_pkg.sv": packages.isa_package(image.encoding.opcode_bits),
+        "rtl/isocore_isa_pkg.sv": packages.isa_package(image.hardware),
         f"rtl/isocore{PROGRAM_PACKAGE}": roms.program_package(tags, input_sizes),
         **rtl_sources(),
         **dict(zip(ROM_IMAGES, roms.rom_images(image, tags), strict=True)),

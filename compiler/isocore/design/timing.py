@@ -19,7 +19,7 @@ from isocore.host import cache, progress
 from isocore.host.errors import CheckError, InputError, unknown
 from isocore.host.files import write_text
 from isocore.ir.signature import Exchange, Input, Round
-from isocore.machine.isa import SUMS, Op, Status
+from isocore.machine.isa import Op, Status
 from isocore.machine.limits import Load
 from isocore.model import model
 from isocore.model.interpreter import Watcher
@@ -115,7 +115,7 @@ def _run(
             raise CheckError(f"cannot time {name}, which rejected its input: {causes}".rstrip(": "))
         values = values | rounds.renamed(step, built.outputs(name, outcome.output))
         cycles += outcome.cycles or 0
-    return Load(cycles, issued[Op.MUL], sum(issued[op] for op in SUMS))
+    return Load.of(cycles, issued)
 
 
 def _load(

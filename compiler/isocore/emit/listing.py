@@ -1,7 +1,7 @@
 """What a compiled program costs, as figures and as a readable listing."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from isocore.backend.blocks import Block
@@ -10,22 +10,28 @@ from isocore.curves.odd_degree import IsogenyRecord
 from isocore.ir.graph import Reject, Statement, Trace, Value, walk
 from isocore.ir.ops import Declassify
 from isocore.machine.isa import Op
+from isocore.machine.limits import Load
 
 
-def _count(block: Block, *ops: Op) -> int:
-    return sum(task.op in ops for task in block.tasks)
+def load_of(cycles: int, calls: Mapping[Block, int]) -> Load:
+    issued = Counter[Op]()
+    for block, times in calls.items():
+        for task in block.tasks:
+            issued[task.op] += times
+    return Load.of(cycles, issued)
 
 
 def routine_figures(compiled: Compiled) -> list[dict[str, Any]]:
     calls = sum((profile.calls for profile in compiled.profiles), Counter[Block]())
+    loads = {block: load_of(0, {block: 1}) for block in compiled.blocks}
     return [
         {
             "name": block.name,
             "cycles": scheduled.schedule.cycles,
             "calls": calls[block],
             "lower_bound": scheduled.schedule.lower_bound,
-            "products": _count(block, Op.MUL),
-            "sums": _count(block, Op.ADD, Op.SUB),
+            "products": loads[block].products,
+            "sums": loads[block].sums,
         }
         for block, scheduled in compiled.blocks.items()
     ]
@@ -59,9 +65,7 @@ def operation_figures(compiled: Compiled) -> list[dict[str, Any]]:
     return [
         {
             "name": trace.name,
-            "cycles": profile.cycles,
-            "products": sum(n * _count(block, Op.MUL) for block, n in profile.calls.items()),
-            "sums": sum(n * _count(block, Op.ADD, Op.SUB) for block, n in profile.calls.items()),
+            **load_of(profile.cycles, profile.calls)._asdict(),
             "branches": profile.branches,
             "declassified": _names(step for step in _steps(trace) if isinstance(step, Value)),
             "rejections": _names(s.condition for s in _steps(trace) if isinstance(s, Reject)),

@@ -2,7 +2,7 @@
 
 from isocore.hashing.pieces import FEED_OPERATION, PIECE_BYTES
 from isocore.host.templates import render
-from isocore.machine.hardware import index_bits
+from isocore.machine.hardware import Hardware, index_bits
 from isocore.machine.image import Image
 from isocore.machine.isa import SPECS, Indexing, Moving, Op, Status, UnitName, ops_where
 from isocore.machine.lazy import OFFSETS
@@ -20,20 +20,24 @@ def config_package(image: Image) -> str:
     )
 
 
-def isa_package(opcode_bits: int) -> str:
+def isa_package(hardware: Hardware) -> str:
+    opcode_bits = hardware.encoding.opcode_bits
     classes = {
         **{f"runs_on_{unit}": [op for op in SPECS if SPECS[op].unit is unit] for unit in UnitName},
         "is_setting": sorted(ops_where(lambda spec: spec.is_setting)),
         "takes_two_steps_a_byte": sorted(ops_where(lambda spec: spec.steps.per_byte == 2)),
     }
     names = {op: f"Op{_camel(op.name)}" for op in Op}
-    fitting = {op: name for op, name in names.items() if op < 1 << opcode_bits}
+    fitting = {
+        op: name for op, name in names.items() if op < 1 << opcode_bits and op in hardware.core.ops
+    }
     return render(
         __package__,
         "isa_pkg.sv",
         opcode_bits=opcode_bits,
         opcodes=fitting,
-        too_large={op: name for op, name in names.items() if op not in fitting},
+        extended=Op.AWAIT in fitting,
+        lacking={op: name for op, name in names.items() if op not in fitting},
         classes={
             name: [fitting[op] for op in ops if op in fitting] for name, ops in classes.items()
         },

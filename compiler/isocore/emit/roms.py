@@ -40,7 +40,7 @@ def rom_images(image: Image, tags: Tags) -> tuple[str, str]:
     sizes = image.sizes
     return (
         _text(image.words, sizes.rom_words, image.encoding.word_bits, tags.program),
-        _text(image.constants, sizes.constant_words, image.core.multiplier.width, tags.constants),
+        _text(image.constants, sizes.constant_words, image.core.register_bits, tags.constants),
     )
 
 

@@ -1,7 +1,8 @@
 """The source graph: what a traced program means, with no registers and no cycles."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import chain, repeat
 from typing import Any, Literal, NamedTuple
 
 from isocore.ir.ops import Kind, Op
@@ -32,6 +33,8 @@ class Value:
 
 # Values that travel together, such as the coordinates of a point.
 Group = list[Value]
+# The places in a group of the imaginary parts of Fp2 elements. Each follows its real part.
+Highs = tuple[int, ...]
 
 
 @dataclass(eq=False)
@@ -42,6 +45,7 @@ class Routine:
     parameters: list[Group]
     body: list[Value]
     results: list[Group]
+    highs: Sequence[Highs] = ()  # of each parameter, and then of each result
 
 
 @dataclass(eq=False)
@@ -76,6 +80,8 @@ class Region:
     collected: Group = field(default_factory=list)  # what each pass of a "repeat" leaves behind
     lists: list[Group] = field(default_factory=list)  # for each of those, its value in every pass
     changes_in_place: bool = False  # whether the body's Python alters the state that it is given
+    highs: Sequence[Highs] = ()  # of each group of the state
+    collected_highs: Highs = ()
 
     @property
     def sure_passes(self) -> int:
@@ -116,6 +122,14 @@ def members(groups: list[Group]) -> list[Value]:
 def placed(groups: list[Group]) -> list[Value]:
     """Those members of a state that need a register or a flag. A sponge stays in its unit."""
     return [value for value in members(groups) if value.kind != "sponge"]
+
+
+def packed(groups: list[Group], highs: Sequence[Highs]) -> list[list[Group]]:
+    """For each group, what each of its registers holds on an Fp2-wide core."""
+    return [
+        [group[k : k + 1 + (k + 1 in own)] for k in range(len(group)) if k not in own]
+        for group, own in zip(groups, chain(highs, repeat(())), strict=False)
+    ]
 
 
 def walk(body: list[Statement]) -> Iterator[Statement]:

@@ -84,6 +84,14 @@ class Select(Op):
 
 
 @dataclass(frozen=True)
+class Inverse(Op):
+    """0 for 0. Only a core with an inverter has it; any other takes a power."""
+
+    def meaning(self, p: int, *args: Any) -> Any:
+        return args[0] % p and pow(args[0], -1, p)
+
+
+@dataclass(frozen=True)
 class IsZero(Op):
     def meaning(self, p: int, *args: Any) -> int:
         return int(args[0] % p == 0)

@@ -8,10 +8,11 @@ from typing import Any
 
 import gmpy2
 
+from isocore.ir import halves
 from isocore.ir.graph import Call, Group, Region, Reject, Statement, Trace, Value, members
 from isocore.ir.ops import Rejected
 
-History = dict[Value, deque[int]]
+History = dict[Value, deque[Any]]
 
 
 class Replay:
@@ -67,13 +68,16 @@ class Replay:
 
 
 class _OnIntegers(Replay):
-    def __init__(self, p: int) -> None:
+    def __init__(self, p: int, is_wide: bool) -> None:
         super().__init__()
-        self._p = gmpy2.mpz(p)
+        self._p, self._is_wide = gmpy2.mpz(p), is_wide
         self.history: History = defaultdict(deque)
 
     def compute(self, value: Value, args: tuple[Any, ...]) -> Any:
-        result = value.op.meaning(self._p, *args)
+        if self._is_wide:
+            result = halves.meaning(value.op, value.kind, self._p, args)
+        else:
+            result = value.op.meaning(self._p, *args)
         if value.kind == "field":
             self.history[value].append(result)
         return result
@@ -97,9 +101,11 @@ class _OnIntegers(Replay):
             raise Rejected
 
 
-def replay(trace: Trace, p: int, inputs: bytes, message: bytes = b"") -> History:
+def replay(
+    trace: Trace, p: int, inputs: bytes, message: bytes = b"", is_wide: bool = False
+) -> History:
     """For each field value of the graph, its results on integers, in the order that they arise."""
-    integers = _OnIntegers(p)
+    integers = _OnIntegers(p, is_wide)
     integers.held |= {trace.inputs: inputs, trace.message: message}
     with suppress(Rejected):
         integers.run(trace.body)

@@ -47,12 +47,20 @@ class Pass(NamedTuple):
     item: Any = None  # values to be kept, in a list with those of the other passes
 
 
+class Traits(NamedTuple):
+    """What a formula may know of the core, to pick its cheapest form."""
+
+    spares_products: bool = False  # one more product is better than two more sums
+    fuses_fp2: bool = False  # a product in Fp2 is one instruction, in Karatsuba's form
+    inverts: bool = False
+
+
 class Evaluator(Protocol):
     """Works on handles: an int or bytes for a known value, and else something of its own."""
 
     params: Params
     effort: int  # how hard a program should search for its cheapest form
-    spares_products: bool  # whether one more product is better than two more sums
+    traits: Traits
 
     def apply(self, op: Op, kind: Kind, args: tuple[Any, ...], size: int) -> Any: ...
     def call(self, jobs: Sequence[Job]) -> list[Any]: ...

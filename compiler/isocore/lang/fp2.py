@@ -24,6 +24,7 @@ class Fp2:
 
     re: Fp
     im: Fp
+    is_pair = True  # on an Fp2-wide core, the two share a register
 
     def __init__(self, re: Fp | int, im: Fp | int = 0) -> None:
         object.__setattr__(self, "re", _element(re))
@@ -55,7 +56,7 @@ class Fp2:
         for real, factor in ((other, self), (self, other)):
             if isinstance(real.im.handle, int) and real.im.handle == 0:
                 return Fp2(factor.re * real.re, factor.im * real.re)
-        if active().spares_products:
+        if active().traits.spares_products:
             re = self.re * other.re - self.im * other.im
             return Fp2(re, self.re * other.im + self.im * other.re)
         return Unsummed.product(self, other).summed()

@@ -6,12 +6,12 @@ from typing import Any
 import gmpy2
 
 from isocore.ir.ops import Kind, Op, Rejected
-from isocore.lang.context import Job, Pass
+from isocore.lang.context import Job, Pass, Traits
 from isocore.params.primes import Params
 
 
 class Plain:
-    effort, spares_products = 0, False
+    effort, traits = 0, Traits()
 
     def __init__(self, params: Params) -> None:
         self.params = params

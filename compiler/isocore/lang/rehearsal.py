@@ -49,7 +49,7 @@ class Visit:
 class Rehearsal:
     def __init__(self, library: Library, script: Script) -> None:
         self.params, self.effort = library.params, library.effort
-        self.spares_products = library.spares_products
+        self.traits = library.traits
         self.fingerprints = Fingerprints(library.params.p)
         self.visits: dict[RegionPath, deque[Visit]] = defaultdict(deque)
         self.rejections: list[Any] = []

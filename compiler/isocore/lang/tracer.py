@@ -20,9 +20,21 @@ from isocore.ir.graph import (
     members,
     prune,
 )
-from isocore.ir.ops import ADD, GIVEN, MUL, Arithmetic, Begin, Constant, Declassify, Item, Kind, Op
+from isocore.ir.ops import (
+    ADD,
+    GIVEN,
+    MUL,
+    Arithmetic,
+    Begin,
+    Constant,
+    Declassify,
+    Inverse,
+    Item,
+    Kind,
+    Op,
+)
 from isocore.lang import trees
-from isocore.lang.context import Job, Overflow, Pass, ProgramError, caller_line, evaluating
+from isocore.lang.context import Job, Overflow, Pass, ProgramError, Traits, caller_line, evaluating
 from isocore.lang.values import Fp
 from isocore.params.primes import Params
 
@@ -67,9 +79,9 @@ class Library:
         measure: Measure,
         effort: int = 0,
         rom_words: int = MAX_STATEMENTS,
-        spares_products: bool = False,
+        traits: Traits = Traits(),  # noqa: B008
     ) -> None:
-        self.spares_products = spares_products
+        self.traits = traits
         self.params, self.measure, self.effort, self.rom_words = params, measure, effort, rom_words
         self.traces: dict[str, Trace] = {}
         self._routines: dict[Any, _Traced | None] = {}
@@ -108,7 +120,8 @@ class Library:
         name = "+".join(f"{name}*{n}" if n > 1 else name for name, n in counts.items())
         self._names[name] += 1
         name += f"#{self._names[name]}" if self._names[name] > 1 else ""
-        routine = Routine(name, parameters, tracer.finish(members(results)), results)
+        highs = trees.highs(copies) + trees.highs(returned)
+        routine = Routine(name, parameters, tracer.finish(members(results)), results, highs)
         return _Traced(routine, trees.flatten(returned)[0], tracer.annotations)
 
 
@@ -117,7 +130,7 @@ class Tracer:
         """`home` is the line for steps that no formula makes, such as decoding an input."""
         self._outside = {caller_line(): home} if home else {}
         self.params, self._library, self._straight = library.params, library, straight
-        self.effort, self.spares_products = library.effort, library.spares_products
+        self.effort, self.traits = library.effort, library.traits
         self._scopes = [_Scope()]
         self._statements = self._transfers = 0
         self._recent_bits: deque[Value] = deque(maxlen=REUSED_BITS)
@@ -158,7 +171,7 @@ class Tracer:
         known = [type(arg) is not Value for arg in args]
         if all(known):
             return op.meaning(self.params.p, *args)
-        if type(op) is not Arithmetic:
+        if type(op) not in (Arithmetic, Inverse):
             self._require_freedom()
             self._require_place(op, args)
         elif any(known) and (simple := self._simplified(op, *args)) is not None:
@@ -228,6 +241,7 @@ class Tracer:
             region.condition = None if stop is None else self._condition(stop, "")
             region.collected = members(self.values_of(item))
             shapes.append(trees.flatten(item)[0])
+            region.collected_highs = trees.highs_in(shapes[0])
             return updated
 
         result = self._region("repeat", _name(body), one_pass, state)
@@ -302,7 +316,7 @@ class Tracer:
             region = Region(
                 kind, name, self._line(), inner.path, initial, self.given_like(initial), inner.body
             )
-            shape = trees.flatten(state)[0]
+            shape, region.highs = trees.flatten(state)[0], trees.highs(state)
             carried = trees.rebuild(shape, members(region.carried))
             region.updated = self.values_of(one_pass(region, carried))
             if inner.counter:

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
 from typing import Any
 
+from isocore.ir.graph import Highs
 from isocore.lang.values import Secret
 
 # Everything about a tree but its values: a form, a type, and what that form needs.
@@ -63,6 +64,26 @@ def groups(tree: Any) -> list[list[Secret]]:
         return [group for item in tree for group in groups(item)]
     leaves = flatten(tree)[1]
     return [leaves] if leaves else []
+
+
+def highs(tree: Any) -> list[Highs]:
+    """For each of `groups`, the places of its imaginary parts."""
+    if type(tree) in (tuple, list):
+        return [own for item in tree for own in highs(item)]
+    shape, leaves = flatten(tree)
+    return [highs_in(shape)] if leaves else []
+
+
+def highs_in(shape: Shape) -> Highs:
+    """The places of the imaginary parts among all leaves."""
+
+    def marks(part: Shape) -> list[bool]:
+        if part[0] != "node":
+            return [False] * (part[0] == "leaf")
+        inner = [mark for child in part[4:] for mark in marks(child)]
+        return [False, True, *inner[2:]] if getattr(part[1], "is_pair", False) else inner
+
+    return tuple(place for place, is_high in enumerate(marks(shape)) if is_high)
 
 
 def holds(tree: Any, shape: Shape, handles: list[Any]) -> bool:

@@ -183,7 +183,9 @@ class Fp(Secret):
         return result
 
     def inverse(self) -> "Fp":
-        """1 / self by Fermat's theorem; 0 for 0."""
+        """1 / self, on the inverter or else by Fermat's theorem; 0 for 0."""
+        if active().traits.inverts:
+            return Fp.result(ops.Inverse(), self.handle)
         return self ** (parameters().p - 2)
 
     def sqrt(self) -> "Fp":

@@ -9,7 +9,7 @@ BLOCK_RAM_BITS = 36 * 1024
 
 
 def least_block_rams(image: Image) -> int:
-    sizes, width = image.sizes, image.core.multiplier.width
+    sizes, width = image.sizes, image.core.register_bits
     bits = (2 * sizes.registers + sizes.constant_words) * width
     return ceil_div(bits + sizes.rom_words * image.encoding.word_bits, BLOCK_RAM_BITS)
 

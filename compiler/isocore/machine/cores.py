@@ -1,5 +1,6 @@
 """The core presets, and one core's units and timing."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -7,11 +8,12 @@ from typing import NamedTuple
 from isocore.hashing.keccak import KECCAK_ROUNDS
 from isocore.host.errors import InputError, unknown
 from isocore.machine import isa
+from isocore.machine.inverter import Inverter
 from isocore.machine.isa import SPECS, Op, OpSpec, Result, UnitName
-from isocore.machine.multipliers import Multiplier, Wanted
+from isocore.machine.multipliers import Multiplier, Wanted, ceil_div
 from isocore.machine.multipliers.systolic import Systolic
 from isocore.machine.multipliers.wide import Wide
-from isocore.machine.pipeline import DEEP, SHALLOW, Pipeline, Unit
+from isocore.machine.pipeline import DEEP, SHALLOW, Pipeline, Unit, Use
 from isocore.params.primes import Params
 
 MAX_MULTIPLIERS = 32
@@ -19,6 +21,7 @@ MIN_REGISTERS, MAX_REGISTERS = 2, 1 << 16
 MAX_ROM_WORDS = 1 << 20
 MIN_DIGIT_BITS, MAX_DIGIT_BITS = 8, 128
 DSP48 = (24, 17)
+FP2_STAGES = 2  # around the bank: one picks its operands, and one sums its products
 # The paper's largest core at p751, and for longer primes all of an Artix-7 200T.
 DSP_BUDGET, LONG_PRIME_DSP_BUDGET, LONG_PRIME_BITS = 576, 740, 1024
 
@@ -58,6 +61,31 @@ class Core:
     rom_budget: int
     hardened: bool = False
     serial_hash: bool = False  # Keccak takes a slice in each cycle, not a round
+    inverter: Inverter | None = None
+
+    @property
+    def fp2(self) -> bool:
+        return self.multiplier.fp2
+
+    @property
+    def halves(self) -> int:
+        """The elements of Fp in a register."""
+        return 2 if self.fp2 else 1
+
+    @property
+    def register_bits(self) -> int:
+        return self.halves * self.multiplier.width
+
+    @property
+    def spacing(self) -> int:
+        """Cycles between the products inside an instruction: as far apart as costs no lane time."""
+        interval = self.multiplier.interval
+        return max(1, interval // self.lanes) if self.lanes > 2 else ceil_div(interval, self.lanes)
+
+    @cached_property
+    def ops(self) -> frozenset[Op]:
+        """The instructions that it has units for."""
+        return isa.ops_where(lambda spec: spec.unit in self.units and self.fp2 >= spec.fp2)
 
     @property
     def element_bytes(self) -> int:
@@ -70,18 +98,18 @@ class Core:
     @property
     def spares_products(self) -> bool:
         """Whether a product is cheaper than two sums: the issue slot fills before the lanes."""
-        return self.multiplier.interval < 2 * self.lanes
+        return not self.fp2 and self.multiplier.interval < 2 * self.lanes
 
     @cached_property
     def units(self) -> dict[UnitName, Unit]:
         kind = self.multiplier
-        units = (
+        units = [
             Unit(UnitName.SEQUENCER, latency=0),
             Unit(UnitName.ADDER, self.pipeline.adder, read_port=True),
             Unit(UnitName.CONSTANTS, self.pipeline.adder, read_port=True),
             Unit(
                 UnitName.MULTIPLIER,
-                kind.latency,
+                kind.latency + FP2_STAGES * self.fp2,
                 count=self.lanes,
                 interval=kind.interval,
                 phases=kind.phases,
@@ -90,7 +118,12 @@ class Core:
             Unit(UnitName.FLAGS, latency=2, read_port=True),
             Unit(UnitName.PUBLIC, latency=1),
             Unit(UnitName.BYTES, latency=2, in_order=True),
-        )
+        ]
+        if self.fp2:
+            units += Unit(UnitName.FEEDER, 0), Unit(UnitName.HALVES, latency=1, read_port=True)
+        if inverter := self.inverter:
+            latency, interval = inverter.latency + 1, inverter.latency
+            units.append(Unit(UnitName.INVERTER, latency, interval=interval, read_port=True))
         return {unit.name: unit for unit in units}
 
     def unit(self, op: Op) -> Unit:
@@ -101,13 +134,17 @@ class Core:
         return self._latencies[op] + SPECS[op].steps.per_byte * span
 
     def hold(self, op: Op, span: int = 0) -> int:
-        """Cycles from issue to the first issue that can take the same copy of the unit."""
+        """Cycles from issue to the first issue that can take the last copy that it used."""
         unit = self.unit(op)
         if not unit.in_order:
-            return unit.interval
+            return self._last_step(SPECS[op]) + unit.interval
         # Forwarding may let a reader issue while the unit is still at work.
         early = max(0, -self._write_back(SPECS[op]))
         return self.latency(op, span) + early
+
+    def uses(self, op: Op, span: int = 0) -> tuple[Use, ...]:
+        """What it holds of the units that can be busy, each unit's uses in order."""
+        return (Use(self.unit(op), 0, self.hold(op, span)),) if span else self._uses[op]
 
     def duration(self, op: Op, span: int = 0) -> int:
         """Cycles from issue until nothing of the instruction is in flight."""
@@ -119,7 +156,24 @@ class Core:
 
     @cached_property
     def _latencies(self) -> dict[Op, int]:
-        return {op: self._least_latency(spec) for op, spec in SPECS.items()}
+        return {op: self._least_latency(SPECS[op]) for op in self.ops}
+
+    @cached_property
+    def _uses(self) -> dict[Op, tuple[Use, ...]]:
+        return {op: tuple(self._find_uses(SPECS[op])) for op in self.ops}
+
+    def _find_uses(self, spec: OpSpec) -> Iterator[Use]:
+        unit, last = self.units[spec.unit], self._last_step(spec)
+        if self.fp2 and spec.products:
+            yield Use(self.units[UnitName.FEEDER], spec.lead, last - spec.lead + 1)
+            for start in range(spec.lead, last + 1, self.spacing):
+                yield Use(unit, start, unit.interval)
+        elif not unit.is_never_busy:
+            yield Use(unit, 0, self.hold(spec.op))
+
+    def _last_step(self, spec: OpSpec) -> int:
+        """The cycles from an instruction's operands to the start of its last product."""
+        return spec.lead + max(0, spec.products - 1) * self.spacing
 
     def _least_latency(self, spec: OpSpec) -> int:
         if spec.is_setting:
@@ -133,7 +187,10 @@ class Core:
             + spec.steps.elements * self.element_bytes
             + spec.steps.permutations * self.permute_steps
         )
-        return start + steps + unit.latency + self._write_back(spec)
+        # A load shares its way to the write port with an inverse or a `pair`, in one more stage.
+        gathering = spec.op is Op.LOAD and (self.fp2 or self.inverter is not None)
+        inside = self._last_step(spec) + steps + unit.latency + gathering
+        return start + inside + self._write_back(spec)
 
     def _write_back(self, spec: OpSpec) -> int:
         """From the cycle in which a result leaves its unit to the issue of its first reader."""
@@ -193,6 +250,7 @@ def configure(params: Params, options: CoreOptions) -> Core:
             f"{options.core} has {phases} multipliers in each array, "
             f"so --multipliers must be {rule}"
         )
+    inverts = preset.inverter if options.inverter is None else options.inverter
     return Core(
         options.core,
         multiplier,
@@ -202,4 +260,5 @@ def configure(params: Params, options: CoreOptions) -> Core:
         _choice("--rom-words", options.rom_words, preset.rom_words, 1, MAX_ROM_WORDS),
         options.harden,
         preset.serial_hash if options.serial_hash is None else options.serial_hash,
+        Inverter.design(params.p) if inverts else None,
     )

@@ -46,7 +46,7 @@ class Image:
         """Why the ROMs could not hold these words, if they could not."""
         roms = (
             ("program", self.words, self.sizes.rom_words, self.encoding.word_bits),
-            ("constant", self.constants, self.sizes.constant_words, self.core.multiplier.width),
+            ("constant", self.constants, self.sizes.constant_words, self.core.register_bits),
         )
         for name, words, depth, width in roms:
             if len(words) > depth:

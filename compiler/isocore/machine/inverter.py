@@ -41,6 +41,10 @@ class Inverter:
         """The result for 1. The halvings that reduce the result also divide it."""
         return pow(2, -_halvings(self.prime, self.steps), self.prime)
 
+    def into_form(self, factor: int) -> int:
+        """The word whose Montgomery product with the result for x is factor / x."""
+        return factor * factor * pow(self.scale, -1, self.prime) % self.prime
+
     def result(self, a: int) -> int:
         """The RTL's very integer: scale / a, below p, or 0 for 0."""
         if not 0 <= a < self.prime:

@@ -52,6 +52,11 @@ class Op(IntEnum):
     UNTIL = 32
     MOVE = 33
     AWAIT = 34
+    MUL2 = 35
+    SQUARE2 = 36
+    MUL_EACH = 37
+    PAIR = 38
+    INVERT = 39
 
 
 class Status(IntEnum):
@@ -90,6 +95,9 @@ class UnitName(StrEnum):
     ADDER = auto()
     CONSTANTS = auto()
     MULTIPLIER = auto()
+    FEEDER = auto()  # on an Fp2-wide core, every product passes it on its way to a lane
+    HALVES = auto()
+    INVERTER = auto()
     FLAGS = auto()
     PUBLIC = auto()
     BYTES = auto()
@@ -123,6 +131,9 @@ class OpSpec:
     jumps: bool = False  # whether it may
     hashes: bool = False  # whether it needs the hash unit
     is_setting: bool = False  # it only sets a register of its unit, for the next instruction
+    fp2: bool = False  # whether only an Fp2-wide core has it
+    products: int = 0  # in Fp; each takes a lane
+    lead: int = 0  # the cycles from its operands to the first of those
 
     @cached_property
     def operands(self) -> tuple[str, ...]:
@@ -141,7 +152,10 @@ def _specs() -> list[OpSpec]:
     register, flag = Result.REGISTER, Result.FLAG
     steer, jump = on(UnitName.SEQUENCER), on(UnitName.SEQUENCER, jumps=True)
     adder, flags = on(UnitName.ADDER, writes=register), on(UnitName.FLAGS, writes=flag)
-    multiplier = on(UnitName.MULTIPLIER, writes=register)
+    multiplier = on(UnitName.MULTIPLIER, writes=register, products=1)
+    two_products = on(UnitName.MULTIPLIER, writes=register, products=2, fp2=True)
+    halves = on(UnitName.HALVES, writes=register, fp2=True)
+    inverter = on(UnitName.INVERTER, writes=register)
     constants = on(UnitName.CONSTANTS, writes=register)
     public = on(UnitName.PUBLIC, writes=Result.PUBLIC)
     setting, move = on(UnitName.BYTES, is_setting=True), on(UnitName.BYTES)
@@ -153,6 +167,16 @@ def _specs() -> list[OpSpec]:
         adder(Op.ADD, "D A B", "D = A + B"),
         adder(Op.SUB, "D A B f", "D = A - B; a lazy core adds 2^f * p, unless f = 0"),
         multiplier(Op.MUL, "D A B", "D = A * B / R"),
+        two_products(Op.MUL2, "D A B", "D = A * B / R, in Fp2", products=3),
+        two_products(
+            Op.SQUARE2,
+            "D A B",
+            "D = ((A0 + A1)(B0 - B1), 2 * A0 * B1) / R: with B = A, a square",
+            lead=1,
+        ),
+        two_products(Op.MUL_EACH, "D A B", "D = (A0 * B0, A1 * B1) / R"),
+        halves(Op.PAIR, "D A B f", "D = (a half of A, a half of B); bits 0 and 1 of f say which"),
+        inverter(Op.INVERT, "D A", "D = the inverse of A / 2^g, times a constant; 0 for 0"),
         adder(Op.SELECT, "D A B f", "D = A if flag f, else B. With A = B it copies."),
         adder(
             Op.MOVE,
@@ -217,8 +241,11 @@ def ops_where(holds: Callable[[OpSpec], bool]) -> frozenset[Op]:
 TRANSFERS = ops_where(lambda spec: spec.jumps)
 WRITES_REGISTER = ops_where(lambda spec: spec.writes is Result.REGISTER)
 WRITES_FLAG = ops_where(lambda spec: spec.writes is Result.FLAG)
+PLAIN_F = frozenset({Op.CONST, Op.MOVE, Op.PAIR, Op.BIND, Op.BRANCH})  # their f names no flag
+STEERED = frozenset({Op.BRANCH, Op.UNTIL})  # by the public bit
 CLOSES_LOOP = frozenset({Op.NEXT, Op.UNTIL})
 SUMS = frozenset({Op.ADD, Op.SUB})  # as the figures count them; the adder also selects
+PRODUCTS = ops_where(lambda spec: spec.products > 0)
 HASH_OPS = ops_where(lambda spec: spec.hashes)
 BYTE_OPS = ops_where(lambda spec: spec.unit is UnitName.BYTES)
 
@@ -257,6 +284,6 @@ class Instruction(NamedTuple):
                     parts.append(f"+{OFFSETS[value]}p" if value < len(OFFSETS) else "+?")
                 continue
             is_register = name.isupper() and isinstance(value, int)
-            is_flag = name == "f" and self.op not in (Op.CONST, Op.MOVE, Op.BIND, Op.BRANCH)
+            is_flag = name == "f" and self.op not in PLAIN_F
             parts.append(f"{'r' if is_register else 'f' if is_flag else ''}{value}")
         return f"{self.op.name.lower():<10} {', '.join(parts)}".rstrip()

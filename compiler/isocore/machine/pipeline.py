@@ -1,6 +1,7 @@
 """The stages that every result passes, and the units between them."""
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from isocore.host.errors import InputError
 from isocore.machine.isa import UnitName
@@ -69,4 +70,12 @@ class Unit:
 
     @property
     def is_never_busy(self) -> bool:
-        return self.interval == 1 and not self.in_order
+        return self.interval == 1 and not self.in_order and self.name is not UnitName.FEEDER
+
+
+class Use(NamedTuple):
+    """An instruction holds one copy of a unit for `hold` cycles, from `start` after its issue."""
+
+    unit: Unit
+    start: int
+    hold: int

@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Protocol
 
 from isocore.host.errors import CheckError
-from isocore.machine import isa
+from isocore.machine import isa, lazy
 from isocore.machine.image import Image
 from isocore.machine.isa import Indexing, Instruction, Moving, Op, Operand, UnitName
 from isocore.machine.pipeline import Unit
@@ -17,6 +17,7 @@ STEERING = frozenset({Op.LOOP, Op.JUMP, Op.BRANCH, Op.HALT, Op.AWAIT} | isa.CLOS
 # How often `move` adds the index to D and to A, by the low bits of its f.
 MOVE_STEPS = {Moving.FROM_UP: (0, 1), Moving.FROM_DOWN: (0, -1), Moving.TO_UP: (1, 0), 3: (1, 0)}
 
+Words = Sequence[int] | Mapping[int, int]  # constants, by their addresses
 # Sees each register write: the instruction's address, its cycle, the register and the value.
 Observer = Callable[[int, int, int, Any], None]
 # Sees each issue: the instruction's address, its cycle, the registers it reads, the one it writes.
@@ -33,9 +34,10 @@ class Algebra(Protocol):
     def add(self, a: Any, b: Any) -> Any: ...
     def sub(self, a: Any, b: Any, f: int) -> Any: ...
     def mul(self, a: Any, b: Any) -> Any: ...
+    def invert(self, a: Any) -> Any: ...
     def select(self, flag: Any, a: Any, b: Any) -> Any: ...
     def constant(self, word: int) -> Any: ...
-    def lookup(self, words: Sequence[int], start: int, loop: Any) -> Any: ...
+    def lookup(self, words: Words, start: int, loop: Any) -> Any: ...
     def indices(self, loop: Any) -> Sequence[int]:
         """Those that the loop may be at."""
 
@@ -134,16 +136,23 @@ class Interpreter:
         self.issued = [0] * len(Op)  # how many of each, but for those that steer
         self._return_address: int | None = None
         self._write_cycles: set[int] = set()
-        self._latency = {op: core.latency(op) for op in Op}
+        self._latency = {op: core.latency(op) for op in core.ops}
         self._units: dict[UnitName, Copies] = {
             name: Copies(unit) for name, unit in core.units.items() if not unit.is_never_busy
         }
-        # For each instruction that can find its unit busy: the unit, and how long it holds a copy.
+        # For each instruction that can find a unit busy: which, from when, and for how long.
         self._needs = {
-            op: (self._units[spec.unit], core.hold(op), spec.steps.per_byte)
-            for op, spec in isa.SPECS.items()
-            if spec.unit in self._units
+            op: [
+                (self._units[unit.name], start, hold, isa.SPECS[op].steps.per_byte)
+                for unit, start, hold in core.uses(op)
+            ]
+            for op in core.ops
+            if core.uses(op)
         }
+        # Each of these is the algebra's method of the same name, on A and B.
+        named = core.ops & (isa.PRODUCTS | {Op.ADD})
+        self._arithmetic = {op: getattr(algebra, op.name.lower()) for op in named}
+        self._offsets = len(lazy.OFFSETS) if core.multiplier.lazy else len(self.flags.values)
 
     @property
     def busy_until(self) -> int:
@@ -164,7 +173,7 @@ class Interpreter:
         program, algebra = self.image.instructions, self.algebra
         watch, issued = self.watch, self.issued
         read, locate, needs, latency = self.registers.read, self.locate, self._needs, self._latency
-        arithmetic = {Op.ADD: algebra.add, Op.MUL: algebra.mul}
+        arithmetic = self._arithmetic
         try:
             while True:
                 instruction = program[self.address]
@@ -177,13 +186,14 @@ class Interpreter:
                 if op in STEERING or self.address == until:
                     return instruction
                 issued[op] += 1
-                if op in needs:
-                    copies, hold, per_byte = needs[op]
-                    copies.reserve(clock, hold + per_byte * (self.span or 0))
+                for copies, start, hold, per_byte in needs.get(op, ()):
+                    copies.reserve(clock + start, hold + per_byte * (self.span or 0))
                 if op in arithmetic:
                     result = arithmetic[op](read(locate(a), clock), read(locate(b), clock))
                     self._write(d, result, latency[op])
                 elif op is Op.SUB:
+                    if f >= self._offsets:
+                        raise Violation("the adder has no such offset")
                     result = algebra.sub(read(locate(a), clock), read(locate(b), clock), f)
                     self._write(d, result, latency[op])
                 elif op in isa.TRANSFERS:
@@ -276,6 +286,8 @@ class Interpreter:
 
     def _execute(self, instruction: Instruction) -> None:
         op, f, clock, algebra = instruction.op, instruction.f, self.clock, self.algebra
+        if op not in self._latency:
+            raise Violation(f"this core has no `{op.name.lower()}`")
         latency = self._latency[op]
         if op is Op.CONST:
             words, imm = self.image.constants, instruction.imm
@@ -295,6 +307,11 @@ class Interpreter:
             if a != b:
                 chosen = algebra.select(flag(f, clock), chosen, register(b, clock))
             self._write(d, chosen, latency)
+        elif op is Op.PAIR:
+            halves = register(a, clock)[f & 1], register(b, clock)[f >> 1 & 1]
+            self._write(d, list(halves), latency)
+        elif op is Op.INVERT:
+            self._write(d, algebra.invert(register(a, clock)), latency)
         elif op is Op.ZERO:
             self.flags.write(f, algebra.is_zero(register(a, clock)), clock, latency)
         elif op is Op.LOGIC:

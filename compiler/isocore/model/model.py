@@ -13,7 +13,8 @@ from isocore.machine import isa, lazy
 from isocore.machine.cores import Core
 from isocore.machine.image import Image
 from isocore.machine.isa import Instruction, Op
-from isocore.model.interpreter import Interpreter, Observer, Violation, Watcher
+from isocore.model.halves import Halves
+from isocore.model.interpreter import Interpreter, Observer, Violation, Watcher, Words
 from isocore.model.shortcut import shortcut
 
 
@@ -34,7 +35,7 @@ class _Loop:
 class Integers:
     """Sums are the RTL's to the bit. A product is congruent to the RTL's modulo p."""
 
-    # The same arithmetic as text, for the shortcuts. It may name this object's attributes.
+    # The same arithmetic as text, for the shortcuts. It may use the `names`.
     expressions: ClassVar[dict[Op, str]] = {
         Op.ADD: "({a} + {b}) % bound",
         Op.SUB: "({a} - {b}) % bound",
@@ -46,6 +47,10 @@ class Integers:
         self.p, self.bound = gmpy2.mpz(core.multiplier.prime), gmpy2.mpz(core.multiplier.bound)
         self.unscale = gmpy2.invert(core.multiplier.factor, self.p)
 
+    @property
+    def names(self) -> dict[str, Any]:
+        return vars(self)
+
     def add(self, a: Any, b: Any) -> Any:
         return (a + b) % self.bound
 
@@ -55,13 +60,20 @@ class Integers:
     def mul(self, a: Any, b: Any) -> Any:
         return a * b * self.unscale % self.p
 
+    def invert(self, a: Any) -> Any:
+        assert self.core.inverter
+        plain = a >> self.core.multiplier.guard_bits
+        if plain >= self.p:
+            raise Violation("it inverts a value that is not below p")
+        return gmpy2.mpz(self.core.inverter.result(int(plain)))
+
     def select(self, flag: int, a: Any, b: Any) -> Any:
         return (b, a)[flag]
 
     def constant(self, word: int) -> Any:
         return gmpy2.mpz(word)
 
-    def lookup(self, words: Sequence[int], start: int, loop: _Loop) -> Any:
+    def lookup(self, words: Words, start: int, loop: _Loop) -> Any:
         return self.constant(words[start + loop.index])
 
     def indices(self, loop: _Loop) -> Sequence[int]:
@@ -137,7 +149,7 @@ class LazyIntegers(Integers):
 
     def __init__(self, core: Core) -> None:
         super().__init__(core)
-        self.offsets = [multiple * self.p for multiple in lazy.OFFSETS]
+        self.offsets = [multiple * self.p for multiple in lazy.MULTIPLES]
         self.factor_bits, self.refuse = core.multiplier.factor.bit_length() - 1, _refuse
 
     def add(self, a: Any, b: Any) -> Any:
@@ -155,8 +167,9 @@ class LazyIntegers(Integers):
         return least + (product * self.unscale - least) % self.p
 
 
-def integers(core: Core) -> Integers:
-    return LazyIntegers(core) if core.multiplier.lazy else Integers(core)
+def integers(core: Core) -> Integers | Halves:
+    each = LazyIntegers(core) if core.multiplier.lazy else Integers(core)
+    return Halves(each, each, core.multiplier.width) if core.fp2 else each
 
 
 class _Hurried(Interpreter):
@@ -173,7 +186,7 @@ class _Hurried(Interpreter):
             return
         start, registers, clock = self.address, self.registers, self.clock
         if start not in self.image.shortcuts:
-            expressions, names = self._integers.expressions, vars(self._integers)
+            expressions, names = self._integers.expressions, self._integers.names
             self.image.shortcuts[start] = shortcut(self.image, start, expressions, names)
         found = self.image.shortcuts[start]
         if not (found and found.is_safe(self.pointers)):
@@ -192,8 +205,8 @@ class _Hurried(Interpreter):
                 registers.ready[register], registers.earlier[register] = self.clock + cycle, None
                 self._write_cycles.add(self.clock + cycle)
             for op, cycle in found.holding:
-                copies, hold, _ = self._needs[op]
-                copies.reserve(self.clock + cycle, hold)
+                for copies, lead, hold, _ in self._needs[op]:
+                    copies.reserve(self.clock + cycle + lead, hold)
             for op, times in found.issued.items():
                 self.issued[op] += times
             self.address, self._return_address = self._return_address or 0, None

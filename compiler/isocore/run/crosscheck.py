@@ -1,9 +1,11 @@
 """`run --check`: plain integers, the model and the RTL, compared value by value."""
 
 import tempfile
+from collections.abc import Sequence
 from itertools import zip_longest
+from operator import sub
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from isocore.backend.compiler import Compiled
 from isocore.host import progress
@@ -18,7 +20,7 @@ from isocore.run.backends import Answer, Backend, Target, run_plain, unpack
 class Write(NamedTuple):
     cycle: int  # in which the register RAM takes it
     register: int
-    value: int
+    halves: Sequence[int]  # one, unless the core is Fp2-wide
     address: int = -1
 
 
@@ -41,16 +43,19 @@ class _Comparison:
 
     def model_against_plain(self) -> model.Outcome:
         progress.report(f"{self._job.name} on the model, against plain integers")
-        job = self._job
-        history = replay(self._compiled.fused[job.number], self._p, job.inputs, job.message)
+        job, core = self._job, self._compiled.image.core
+        trace = self._compiled.fused[job.number]
+        history = replay(trace, self._p, job.inputs, job.message, core.fp2)
 
-        def observe(address: int, ready: int, register: int, value: int) -> None:
-            write = Write(self._compiled.image.core.write_cycle(ready), register, value, address)
+        def observe(address: int, ready: int, register: int, value: Any) -> None:
+            write = Write(
+                core.write_cycle(ready), register, value if core.fp2 else [value], address
+            )
             self._writes.append(write)
             if source := self._compiled.notes[address].value:
-                found = value * self._unscale % self._p
+                found = tuple(half * self._unscale % self._p for half in write.halves)
                 wanted = history[source].popleft() if history[source] else None
-                if found != wanted:
+                if found != (wanted if core.fp2 else (wanted,)):
                     plain = "none" if wanted is None else "another"
                     detail = f"gives one value on the model, and {plain} on plain integers"
                     raise self._difference("the model and plain integers", write, detail)
@@ -72,10 +77,15 @@ class _Comparison:
         return outcome
 
     def _compare_writes(self, log: Path) -> None:
-        is_exact = self._compiled.image.core.multiplier.lazy  # else a product is only congruent
+        core = self._compiled.image.core
+        is_exact, width = core.multiplier.lazy, core.multiplier.width  # else products are congruent
+
+        def halves(word: int) -> list[int]:
+            return [(word >> half * width) % (1 << width) for half in range(core.halves)]
+
         with log.open() as lines:
             fields = (line.split() for line in lines)
-            seen = (Write(int(c), int(r), int(v, 16)) for c, r, v in fields)
+            seen = (Write(int(c), int(r), halves(int(v, 16))) for c, r, v in fields)
             for wanted, found in zip_longest(sorted(self._writes), seen):
                 if wanted is None:
                     raise CheckError(f"the RTL writes r{found[1]} at cycle {found[0]}, unasked")
@@ -83,8 +93,8 @@ class _Comparison:
                     instead = f"r{found[1]} at cycle {found[0]}" if found else "nothing more"
                     detail = f"should write r{wanted.register}, but the RTL writes {instead}"
                     raise self._difference("the RTL and the model", wanted, detail)
-                gap = found.value - wanted.value
-                if gap if is_exact else gap % self._p:
+                gaps = map(sub, found.halves, wanted.halves)
+                if any(gap if is_exact else gap % self._p for gap in gaps):
                     detail = "gives one value on the RTL, and another on the model"
                     raise self._difference("the RTL and the model", wanted, detail)
 

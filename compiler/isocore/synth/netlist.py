@@ -43,6 +43,8 @@ LABELS = {
     "lookahead": "adder and write port",  # apart, or it may grow as deep as the adder's logic
     "regfile": "register RAM",
     "deep_regfile": "register RAM",  # in older build folders
+    "fp2_mult": "sums inside Fp2 products",
+    "inverter": "inverter",
     "mult_bank": "multipliers, shared part",
     "wide_lane": "multiplier lanes",
     "systolic_array": "systolic arrays",

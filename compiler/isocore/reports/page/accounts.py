@@ -8,9 +8,8 @@ from functools import cached_property
 from isocore.backend.blocks import Block
 from isocore.backend.compiler import Compiled
 from isocore.backend.schedule import Schedule
-from isocore.emit.listing import routine_figures
+from isocore.emit.listing import load_of
 from isocore.machine.cores import Core
-from isocore.machine.isa import UnitName
 from isocore.machine.limits import Load
 
 SIGNIFICANT_SHARE = 0.01
@@ -18,32 +17,32 @@ SIGNIFICANT_SHARE = 0.01
 
 @dataclass(frozen=True)
 class Work:
-    """A run, as far as the multipliers go."""
+    """A run's arithmetic, on one core."""
 
     core: Core
-    cycles: int
-    products: int
+    load: Load
+
+    @property
+    def cycles(self) -> int:
+        return self.load.cycles
 
     @property
     def multiplier_use(self) -> float:
-        return self.product_cycles / self.cycles if self.products else 0
+        return self.load.multiplier_use(self.core)
 
     @property
     def product_cycles(self) -> float:
-        """What the products alone need."""
-        lanes = self.core.units[UnitName.MULTIPLIER]
-        return self.products * lanes.interval / lanes.count
+        return self.load.product_cycles(self.core)
 
 
 @dataclass(frozen=True)
 class Charge:
-    """A block, and how often it runs. `products` and `sums` are those of one call."""
+    """A block, and how often it runs. Its `load` is that of one call."""
 
     block: Block
     schedule: Schedule
     calls: int
-    products: int
-    sums: int
+    load: Load
     core: Core
 
     @property
@@ -61,22 +60,17 @@ class Charge:
 
     @property
     def multiplier_use(self) -> float:
-        return Work(self.core, self.schedule.cycles, self.products).multiplier_use
+        return self.load.multiplier_use(self.core)
 
 
 @dataclass(frozen=True)
 class Account(Work):
     name: str
-    sums: int
     charges: list[Charge]  # costliest first
 
     @property
-    def issue_use(self) -> float:
-        return Load(self.cycles, self.products, self.sums).issue_use()
-
-    @property
     def limit(self) -> str:
-        return Load(self.cycles, self.products, self.sums).limit(self.core)
+        return self.load.limit(self.core)
 
     @cached_property
     def control(self) -> int:
@@ -97,17 +91,15 @@ def charges(compiled: Compiled, calls: Mapping[Block, int]) -> list[Charge]:
     """Every block of the build, costliest first."""
     core, blocks = compiled.image.core, compiled.blocks.values()
     every = (
-        Charge(block, schedule, calls.get(block, 0), counts["products"], counts["sums"], core)
-        for (block, schedule, _), counts in zip(blocks, routine_figures(compiled), strict=True)
+        Charge(block, schedule, calls.get(block, 0), load_of(schedule.cycles, {block: 1}), core)
+        for block, schedule, _ in blocks
     )
     return sorted(every, key=lambda charge: (-charge.cycles, -charge.schedule.cycles, charge.name))
 
 
 def account(compiled: Compiled, name: str, cycles: int, calls: Mapping[Block, int]) -> Account:
     run = [charge for charge in charges(compiled, calls) if charge.calls]
-    products = sum(charge.calls * charge.products for charge in run)
-    sums = sum(charge.calls * charge.sums for charge in run)
-    return Account(compiled.image.core, cycles, products, name, sums, run)
+    return Account(compiled.image.core, load_of(cycles, calls), name, run)
 
 
 def total_calls(accounts: Iterable[Account]) -> Counter[Block]:

@@ -6,7 +6,7 @@ from itertools import accumulate, islice, pairwise
 from typing import NamedTuple
 
 from isocore.machine.image import Image
-from isocore.machine.isa import SPECS, Status, UnitName
+from isocore.machine.isa import Status, UnitName
 from isocore.model import model
 
 MAX_CYCLES = 20_000_000  # of a drawn run, whose memory grows with its cycles
@@ -58,8 +58,8 @@ def follow(
     """
     live, busy = Level(cycles), Level(cycles)
     written, last_read = [0] * image.sizes.registers, [0] * image.sizes.registers
-    is_product = [SPECS[word.op].unit is UnitName.MULTIPLIER for word in image.instructions]
-    lanes = image.core.units[UnitName.MULTIPLIER]
+    core, lanes = image.core, image.core.units[UnitName.MULTIPLIER]
+    starts = {op: [use.start for use in core.uses(op) if use.unit is lanes] for op in core.ops}
 
     def watch(address: int, cycle: int, reads: Sequence[int], target: int | None) -> None:
         for register in reads:
@@ -67,8 +67,8 @@ def follow(
         if target is not None:
             live.cover(written[target], last_read[target])
             written[target] = last_read[target] = cycle
-        if is_product[address]:
-            busy.cover(cycle, cycle + lanes.interval)
+        for start in starts.get(image.instructions[address].op, ()):
+            busy.cover(cycle + start, cycle + start + lanes.interval)
 
     if model.run(image, entry, inputs, watch=watch, message=message).status != Status.OK:
         return None

@@ -16,6 +16,7 @@ from isocore.design import timing
 from isocore.design.folder import Build
 from isocore.design.recipe import Recipe
 from isocore.host import progress
+from isocore.machine.limits import Load
 from isocore.reports.page import course
 from isocore.reports.page.accounts import Account, Work, account
 from isocore.reports.page.course import Course
@@ -65,7 +66,7 @@ class Trials:
         if load is None:
             return None
         if compiled is None:
-            return Account(self._built.core, load.cycles, load.products, name, load.sums, [])
+            return Account(self._built.core, load, name, [])
         starts = (start for profile in compiled.profiles for start in profile.starts.items())
         calls = {block: issues[address] for address, block in starts}
         return account(compiled, name, load.cycles, calls)
@@ -77,20 +78,16 @@ class Trials:
         figures = [self._built.figures[step] for step in steps]
         if any(entry["branches"] for entry in figures):
             return self._real_account(compiled, name)
-        cycles, products, sums = (
-            sum(entry[key] for entry in figures) for key in ("cycles", "products", "sums")
-        )
+        load = Load(*(sum(entry[key] for entry in figures) for key in Load._fields))
         if compiled is None:
-            return Account(self._built.core, cycles, products, name, sums, [])
+            return Account(self._built.core, load, name, [])
         profiles = dict(zip(self._built.figures, compiled.profiles, strict=True))
         calls = sum((profiles[step].calls for step in steps), Counter[Block]())
-        return account(compiled, name, cycles, calls)
+        return account(compiled, name, load.cycles, calls)
 
     def variant(self) -> Variant:
         core = self._built.core
-        work = {
-            n: load and Work(core, load.cycles, load.products) for n, load in self._loads.items()
-        }
+        work = {n: load and Work(core, load) for n, load in self._loads.items()}
         return Variant(core.lanes, work)
 
     def _course(self, run: Account, inputs: bytes | None) -> Course | str:

@@ -52,10 +52,12 @@ def tracks(schedule: Schedule, core: Core) -> list[Track]:
     other = Track("other", "other", TRACK_HEIGHT, [])
     for cycle, task in schedule.issues:
         unit = core.unit(task.op)
-        if unit.name is UnitName.MULTIPLIER:
-            allowed = lanes[cycle % unit.phases :: unit.phases]
-            track = next(lane for lane in allowed if not lane.spans or lane.spans[-1][1] <= cycle)
-        else:
+        if unit.name is not UnitName.MULTIPLIER:
             track = adder if task.op in SUMS else other
-        track.spans.append((cycle, cycle + core.hold(task.op, task.span)))
+            track.spans.append((cycle, cycle + core.hold(task.op, task.span)))
+            continue
+        for start in (cycle + use.start for use in core.uses(task.op) if use.unit is unit):
+            allowed = lanes[start % unit.phases :: unit.phases]
+            track = next(lane for lane in allowed if not lane.spans or lane.spans[-1][1] <= start)
+            track.spans.append((start, start + unit.interval))
     return [*lanes, adder, *([other] if other.spans else [])]
