@@ -162,6 +162,7 @@ module isocore_datapath
       .RowBits    (RowBits),
       .LimbBits   (LimbBits),
       .ZeroBits   (ZeroBits),
+      .LogicStages(LogicStages),
       .DspStages  (DspStages)
   ) u_mult (
       .clk_i,

@@ -10,9 +10,15 @@ import pytest
 
 from benches import begin, corner_values, cycle, joined, literal, report, run_unit
 from isocore.machine.cores import KINDS, CoreOptions, configure
+from isocore.machine.ranges import check_ranges
 from isocore.params.parameter_file import load
 from isocore.params.primes import BUILT_IN, plain_prime
 from stress import exact_product, stressing_pairs
+
+
+def differs_on_turbo(name):
+    fast, turbo = (configure(load(name), CoreOptions(core)) for core in ("fast", "turbo"))
+    return fast.multiplier != turbo.multiplier
 
 
 @cocotb.test()
@@ -80,6 +86,39 @@ def test_stress_on_every_prime(name, core, lanes):
     run_bank(load(name), core, lanes)
 
 
+@pytest.mark.long
+@pytest.mark.parametrize("name", [name for name in BUILT_IN if differs_on_turbo(name)])
+def test_turbo_on_every_prime(name):
+    run_bank(load(name), "turbo", 2)
+
+
+@pytest.mark.parametrize(
+    ("p", "stages"),
+    [
+        (5 * 2**248 - 1, 1),
+        pytest.param(2**127 - 1, 1, marks=pytest.mark.long),
+        (3**13 * 2**51 - 1, 2),
+        (3**60 * 2**73 - 1, 3),
+    ],
+    ids=["two_bits", "mersenne", "signed_powers", "odd_multiples"],
+)
+def test_reduction_in_logic(p, stages):
+    kind = configure(plain_prime(p), CoreOptions(digit_bits=16)).multiplier.in_logic()
+    assert kind.logic_stages == stages
+    check_ranges(kind)
+    run_kind(kind, 2)
+
+
+@pytest.mark.parametrize(
+    ("name", "stages", "lanes"),
+    [("sqisign1", 1, 7), ("sqisign3", 1, 8), ("p434", 0, 6), ("p751", 3, 6), ("csidh512", 0, 4)],
+)
+def test_only_turbo_reduces_in_logic_and_only_where_it_pays(name, stages, lanes):
+    core = configure(load(name), CoreOptions("turbo"))
+    assert (core.multiplier.logic_stages, core.lanes) == (stages, lanes)
+    assert not configure(load(name), CoreOptions("fast")).multiplier.logic_stages
+
+
 @pytest.mark.parametrize("core", ["fast", "classic"])
 @pytest.mark.parametrize("params", [load("p751"), plain_prime(2**255 - 19)], ids=["p751", "p255"])
 def test_the_stress_is_real(params, core):
@@ -90,7 +129,10 @@ def test_the_stress_is_real(params, core):
 
 
 def run_bank(params, core, lanes):
-    kind = configure(params, CoreOptions(core)).multiplier
+    run_kind(configure(params, CoreOptions(core)).multiplier, lanes)
+
+
+def run_kind(kind, lanes):
     parameters = {
         "Kind": literal(int.from_bytes(kind.kind.encode()), 128),
         "Lanes": lanes,
@@ -106,6 +148,7 @@ def run_bank(params, core, lanes):
         "LimbBits": kind.limb_bits,
         "ZeroBits": kind.zero_bits,
         "DspStages": kind.dsp_stages,
+        "LogicStages": kind.logic_stages,
     }
     job = {"kind": kind.kind, "multiplier": asdict(kind), "lanes": lanes}
     assert run_unit(__name__, "isocore_mult_bank", parameters, job, ["mult", "prim"]) > 200

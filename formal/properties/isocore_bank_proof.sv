@@ -47,6 +47,7 @@ module isocore_bank_proof
       .RowBits    (RowBits),
       .LimbBits   (LimbBits),
       .ZeroBits   (ZeroBits),
+      .LogicStages(LogicStages),
       .DspStages  (DspStages)
   ) u_bank (
       .*

@@ -18,10 +18,11 @@ module isocore_mult_bank
     parameter logic [ModulusBits-1:0] Modulus = 32'hfffffffb,  // p, or a multiple of it
     parameter int Digits = 2,
     parameter int DigitBits = 48,
-    parameter int RowBits = 24,  // these four are zero for a kind that has no use for them
+    parameter int RowBits = 24,  // these five are zero for a kind that has no use for them
     parameter int LimbBits = 16,
     parameter int ZeroBits = 0,
     parameter int DspStages = 0,
+    parameter int LogicStages = 0,
     localparam int Slices = slices(Width)
 ) (
     input  logic               clk_i,
@@ -75,7 +76,8 @@ module isocore_mult_bank
           digit_bits: DigitBits,
           row_bits: RowBits,
           limb_bits: LimbBits,
-          dsp_stages: DspStages
+          dsp_stages: DspStages,
+          logic_stages: LogicStages
       };
 
       isocore_wide_mult #(
@@ -133,7 +135,7 @@ module isocore_mult_bank
     logic unused_shape;
 
     assign {makes_o, passes_o} = '0;
-    assign unused_shape = ^{RowBits, LimbBits, ZeroBits, DspStages};
+    assign unused_shape = ^{RowBits, LimbBits, ZeroBits, DspStages, LogicStages};
   end
 
 `ifndef SYNTHESIS

@@ -63,6 +63,7 @@ class MultiplierRecord(_Record):
     limb_bits: NonNegativeInt
     zero_bits: NonNegativeInt
     dsp_stages: NonNegativeInt
+    logic_stages: NonNegativeInt
     lazy: bool
     fp2: bool
 
@@ -156,6 +157,7 @@ def _from_format_1(manifest: Mapping[str, Any]) -> dict[str, Any]:
     dsp_stages = pipeline["dsp_stages"] if core["multiplier"]["kind"] == "wide" else 0
     core["inverter"] = None
     multiplier = core["multiplier"] | {"dsp_stages": dsp_stages, "lazy": False, "fp2": False}
+    multiplier["logic_stages"] = 0
     return {
         "core": core | {"pipeline": pipeline | {"write": 1}, "multiplier": multiplier},
         "encoding": manifest["encoding"] | {"opcode_bits": 5},

@@ -6,8 +6,8 @@
 //   +0      high_o       the high half of A * B
 //   +2      spill_o      what the low half carries into it
 //   +3      carry_o      what the last quotient digit carries into it
-//   +3 + R  reduction_o  the reduction's accumulators
-//   +3 + R  window_o     the reduction's low columns
+//   +3 + R  reduction_o  the reduction's accumulators, or zero if it is in logic
+//   +3 + R  window_o     the rest of the reduction, in columns
 module isocore_wide_lane
   import isocore_slice_pkg::*;
   import isocore_wide_pkg::*;

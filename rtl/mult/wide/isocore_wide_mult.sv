@@ -1,6 +1,6 @@
 // Wide-digit Montgomery multipliers, and the one adder tree that finishes all their products.
 // The product is a_i * b_i / 2^(digits * digit_bits) mod Prime. It follows its operands by
-// `digits + 6` cycles and the stages of both grids of DSPs.
+// `digits + 6` cycles and the stages of both grids, or by one less if the reduction is in logic.
 // At most one lane may start in a cycle, and each every `digits` cycles.
 module isocore_wide_mult
   import isocore_slice_pkg::*;
@@ -27,6 +27,8 @@ module isocore_wide_mult
   localparam int DigitBits = Shape.digit_bits;
   localparam int Steps = Shape.digits + Shape.dsp_stages;
   localparam int Reduced = 3 + reducer_stages(Shape);  // cycles from the last step
+  localparam bit InLogic = Shape.logic_stages != 0;
+  localparam int Totalled = Reduced + (InLogic ? 1 : 2);
   localparam int ReductionOffset = Shape.zero_bits == 0 ? 0 : Shape.zero_bits - 2 * DigitBits;
   localparam int Rows = rows(Shape);
   localparam int HighLimbs = product_limbs(Shape) - digit_limbs(Shape);
@@ -38,7 +40,7 @@ module isocore_wide_mult
   localparam int Spills = spread(Shape) - 1;
   localparam int LaneBits = Lanes > 1 ? $clog2(Lanes) : 1;
 
-  if (Latency != Steps + Reduced + 3 || Interval < Shape.digits || Phases != 1) begin : gen_bad_timing
+  if (Latency != Steps + Totalled + 1 || Interval < Shape.digits || Phases != 1) begin : gen_bad_timing
     $error("the compiler and the multiplier disagree on the timing");
   end
   if (DigitBits % Shape.limb_bits != 0 || Width <= DigitBits) begin : gen_bad_digit
@@ -46,6 +48,9 @@ module isocore_wide_mult
   end
   if (Shape.zero_bits != 0 && Shape.zero_bits < QuotientLoop * DigitBits) begin : gen_bad_zeros
     $error("p + 1 has too few zero bits to hide the quotient loop; set zero_bits to 0");
+  end
+  if (InLogic && Shape.zero_bits < (Shape.logic_stages + 1) * DigitBits) begin : gen_bad_logic
+    $error("p + 1 has too few zero bits to hide a reduction in logic");
   end
 
   logic [SumBits-1:0] high[Lanes][Rows][HighLimbs], reduction[Lanes][Rows][ReductionLimbs];
@@ -116,7 +121,7 @@ module isocore_wide_mult
 
   logic [SumBits-1:0] high_q[Rows][HighLimbs], reduction_q[Rows][ReductionLimbs];
   logic [ColumnBits-1:0] nothing[Columns], high_sum[Columns], total[Columns];
-  logic [ColumnBits-1:0] with_window_q[Columns];
+  logic [ColumnBits-1:0] with_window_q[Columns], with_reduction[Columns];
   logic [Columns-1:0] sums_high, sums_total;
 
   for (genvar r = 0; r < Rows; r++) begin : gen_row
@@ -187,8 +192,11 @@ module isocore_wide_mult
       .clear_i  ('0),
       .sums_i   (reduction_q),
       .base_i   (with_window_q),
-      .columns_o(total)
+      .columns_o(with_reduction)
   );
+
+  // A reduction in logic has no accumulators, so nothing reads u_total and synthesis drops it.
+  assign total = InLogic ? with_window_q : with_reduction;
 
   // Each column's spare bits move up one column. The product fits the width, so the rest is zero.
   logic [Columns*DigitBits-1:0] digits, spares;

@@ -2,6 +2,7 @@
 //
 // If p + 1 ends in enough zero bits, digit i multiplies (p + 1) / 2^zero_bits. The low part of
 // that product runs down a window of columns and joins a later quotient digit.
+// With logic_stages, all of the product is in that window, and there is no DSP.
 // Otherwise digit i multiplies 2^(digit_bits * (i - digits)) mod p, and nothing feeds back.
 module isocore_wide_reducer
   import isocore_wide_pkg::*;
@@ -74,6 +75,18 @@ module isocore_wide_reducer
     );
 
     assign window_o = '{default: '0};
+  end else if (Shape.logic_stages != 0) begin : gen_logic
+    isocore_logic_reducer #(
+        .Shape(Shape),
+        .Prime(Prime)
+    ) u_window (
+        .clk_i,
+        .keep_i(keep_sums),
+        .quotient_i,
+        .window_o
+    );
+
+    assign sums_o = '{default: '0};
   end else begin : gen_shift
     localparam int Offset = Shape.zero_bits - QuotientLoop * Shape.digit_bits;
     localparam int Reach = Offset / Shape.digit_bits + spread(Shape);

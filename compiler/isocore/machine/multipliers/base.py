@@ -70,6 +70,7 @@ class Multiplier(ABC):
     limb_bits: int = 0  # ... by this many bits of the other operand
     zero_bits: int = 0  # the low zero bits of p + 1 that the reduction skips
     dsp_stages: int = 0  # the first holds a DSP's product, and any more hold its operands
+    logic_stages: int = 0  # of a reduction that takes no DSP
     lazy: bool = False  # whether its products are so small that the adder need not reduce
     fp2: bool = False  # whether it has that room
 

@@ -1,11 +1,12 @@
 """One digit of A by all of B each cycle, on a grid of DSPs."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 from isocore.host.errors import InputError
 from isocore.machine.lazy import LARGEST, LEAST_ROOM
+from isocore.machine.multipliers import logic_reducer
 from isocore.machine.multipliers.base import (
     FP2_OPERAND_GROWTH,
     Claim,
@@ -18,6 +19,8 @@ from isocore.machine.multipliers.base import (
 
 # Cycles from one quotient digit to the first that can depend on it, besides the reducer's stages.
 QUOTIENT_LOOP = 3
+# With this many lanes latency binds, so more of them are not worth a long constant's LUTs.
+ENOUGH_LANES = 5
 
 
 @dataclass(frozen=True)
@@ -37,9 +40,18 @@ class WideSizes:
         sum_bits = kind.row_bits + kind.limb_bits + (kind.digits - 1).bit_length()
         layers = ceil_div(sum_bits, kind.limb_bits)
         spread = ceil_div(3 * kind.digit_bits + sum_bits - kind.limb_bits, kind.digit_bits)
-        column_bits = kind.digit_bits + (2 * rows * layers * (spread + 1)).bit_length()
+        of_array = of_reduction = rows * layers * (spread + 1)
+        if kind.logic_stages:
+            slices = 1 + ceil_div(logic_reducer.LONGEST_FACTOR, kind.digit_bits)
+            of_reduction = slices * logic_reducer.most_tiles(_reducer_bits(kind), kind.logic_stages)
+        column_bits = kind.digit_bits + (of_array + of_reduction).bit_length()
         columns = ceil_div(kind.width, kind.digit_bits)
         return WideSizes(rows, sum_bits, layers, spread, column_bits, columns)
+
+
+def _reducer_bits(kind: Multiplier) -> int:
+    """p + 1 is one bit longer than a Mersenne prime."""
+    return max(1, kind.prime.bit_length() - kind.zero_bits)
 
 
 def _limb_bits(digit_bits: int, tile: tuple[int, int]) -> int:
@@ -86,7 +98,7 @@ class Wide(Multiplier):
         # The reducer's DSPs get as many of the stages as the zero bits can hide.
         hidden = zero_bits // digit_bits - QUOTIENT_LOOP if zero_bits else wanted.dsp_stages
         reducer_stages = min(wanted.dsp_stages, hidden)
-        return cls(
+        on_dsps = cls(
             prime=p,
             modulus=p,
             guard_bits=guard_bits,
@@ -103,6 +115,30 @@ class Wide(Multiplier):
             lazy=lazy,
             fp2=wanted.fp2,
         )
+        return on_dsps if wanted.dsp_budget is None else on_dsps._best_for(wanted.dsp_budget)
+
+    def in_logic(self) -> Self | None:
+        """The same multiplier with no DSP in its reduction, if the zero bits can hide that."""
+        stages = logic_reducer.least_stages(self.prime + 1 >> self.zero_bits)
+        if self.zero_bits < (stages + 1) * self.digit_bits:
+            return None
+        kind = replace(
+            self,
+            logic_stages=stages,
+            latency=self.digits + 5 + self.dsp_stages + stages,
+            dsp=WideSizes.of(self).rows * ceil_div(self.width, self.limb_bits),
+        )
+        # Many tiles can outgrow the spare bits that a very short digit allows.
+        return kind if WideSizes.of(kind).column_bits <= 2 * self.digit_bits else None
+
+    def _best_for(self, budget: int) -> Self:
+        """A short constant is always cheaper in logic. A long one must buy lanes that matter."""
+        in_logic = self.in_logic()
+        if in_logic is None:
+            return self
+        lanes, more_lanes = (min(budget // kind.dsp, self.interval) for kind in (self, in_logic))
+        is_short = in_logic.logic_stages < logic_reducer.MOST_STAGES
+        return in_logic if is_short or lanes < min(more_lanes, ENOUGH_LANES) else self
 
     def largest_product(self, a: int, b: int) -> int:
         if self.zero_bits:
@@ -118,8 +154,8 @@ class Wide(Multiplier):
         yield Claim("an accumulator", self.digits * tile, 1 << sizes.sum_bits)
         layer_bits = sizes.layers * self.limb_bits
         yield Claim("a layer of accumulators", ones(sizes.sum_bits), 1 << layer_bits)
-        # Both arrays, `spread` steps of one window and one fewer of the other, and the carry.
-        pieces = sizes.rows * sizes.layers * (2 * sizes.spread + 1) + 1
+        # The product's array, all but one of the `spread` steps of its window, and the carry.
+        pieces = sizes.rows * sizes.layers * sizes.spread + 1 + self._reduction_pieces(sizes)
         yield Claim("a column", pieces * (digit - 1), 1 << sizes.column_bits)
         yield Claim("a column's spare part", ones(sizes.column_bits) // digit, digit)
 
@@ -130,14 +166,38 @@ class Wide(Multiplier):
         yield Claim("what enters a window", ones(start + leaving), digit**sizes.spread)
         if self.zero_bits:
             yield from self._shifting_claims(digit**sizes.columns)
+        if self.logic_stages:
+            yield from self._logic_claims(digit**sizes.columns)
+
+    @property
+    def _tiles(self) -> list[logic_reducer.Tile]:
+        return list(logic_reducer.tiles(self.prime + 1 >> self.zero_bits, self.logic_stages))
+
+    def _reduction_pieces(self, sizes: WideSizes) -> int:
+        """How many full digits the reduction can add to one column."""
+        if not self.logic_stages:
+            return sizes.rows * sizes.layers * (sizes.spread + 1)
+        # On its way down the window, a column meets each bit of each tile's product once.
+        return sum(1 + ceil_div(tile.factor.bit_length(), self.digit_bits) for tile in self._tiles)
+
+    def _logic_claims(self, past_last_column: int) -> Iterator[Claim]:
+        stages, digit_bits = self.logic_stages, self.digit_bits
+        most_tiles = logic_reducer.most_tiles(_reducer_bits(self), stages)
+        yield Claim("the stages in logic", stages, logic_reducer.MOST_STAGES + 1)
+        yield Claim("the quotient loop in logic", (stages + 1) * digit_bits, self.zero_bits + 1)
+        yield Claim("the count of tiles", len(self._tiles), most_tiles + 1)
+        for factor, low in self._tiles:
+            product, bits = ones(digit_bits) * factor, digit_bits + (factor - 1).bit_length()
+            yield Claim("a tile's product", product, 1 << bits)
+            placed = product << self.zero_bits + low >> digit_bits
+            yield Claim("a tile in the window", placed, past_last_column)
 
     def _shifting_claims(self, past_last_column: int) -> Iterator[Claim]:
         reducer, low_bits = divmod(self.prime + 1, 1 << self.zero_bits)
-        reducer_bits = max(1, self.prime.bit_length() - self.zero_bits)
         loop_bits = QUOTIENT_LOOP * self.digit_bits
         yield Claim("the low part of p + 1", low_bits, 1)
         yield Claim("the quotient loop", loop_bits, self.zero_bits + 1)
-        yield Claim("the reducer", reducer, 1 << reducer_bits)
+        yield Claim("the reducer", reducer, 1 << _reducer_bits(self))
         # A short window is cut off at the last column, so all of the reduction must fit below it.
         shift = self.digit_bits + max(0, self.zero_bits - loop_bits)
         yield Claim("the reduction", reducer << shift, past_last_column)
