@@ -8,6 +8,7 @@ from isocore import build, curves
 from isocore.backend.lower import lower_routine
 from isocore.backend.schedule import schedule
 from isocore.curves import Curve, Point
+from isocore.curves.montgomery import quadruple
 from isocore.curves.isogenies import Kernel, Kernel4
 from isocore.design.recipe import Recipe
 from isocore.lang import Fp, Fp2, cost
@@ -42,8 +43,7 @@ def _ladder_step(low: Point, high: Point, difference: Point, a24: Any) -> tuple[
     return curves.double(low, Curve(a24, type(a24)(1))), curves.add(low, high, difference)
 
 
-def _quadruple(point: Point, curve: Curve) -> Point:
-    return curves.double(curves.double(point, curve), curve)
+
 
 
 # Each routine's jobs, and the paper's cycles.
@@ -53,7 +53,7 @@ TABLE_6: dict[str, tuple[list[tuple[Any, ...]], tuple[int | str, ...]]] = {
         [(_ladder_step, *[POINT] * 3, X)],
         (2137, 1167, 901, 715, 706, 685),
     ),
-    "Quadruple": ([(_quadruple, POINT, CURVE)], (1816, 1284, 1132, 1132, 1132, 1132)),
+    "Quadruple": ([(quadruple, POINT, CURVE)], (1816, 1284, 1132, 1132, 1132, 1132)),
     "Triple": ([(curves.triple, POINT, CURVE)], (1812, 1192, 1034, 1031, 978, 978)),
     "4-isogeny": ([(curves.isogeny_4, POINT)], (590, 384, 363, 363, 363, 363)),
     "Evaluate 4": ([EVALUATE_4], (1981, 1299, 1151, 1151, 1151, 1151)),

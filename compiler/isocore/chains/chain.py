@@ -44,7 +44,10 @@ class Degree:
 
     @cached_property
     def checked(self) -> Callable[..., tuple[Any, Any, Conditions]]:
-        """The isogeny and its check as one formula, so that they share their common values."""
+        """The isogeny and its check as one formula, so that they share their common values.
+
+        Its own conditions come last, so the next isogeny folds them, beside its first products.
+        """
 
         def checked_isogeny(
             earlier: Conditions, kernel: Any, *curve: Any
@@ -53,7 +56,7 @@ class Degree:
             own = self.check(kernel, image) if self.check else Conditions()
             if not isinstance(own, Conditions):
                 raise TypeError(f"a Degree's check must give Conditions, not {type(own).__name__}")
-            return image, isogeny, (own & earlier).folded()
+            return image, isogeny, own & earlier.folded()
 
         return checked_isogeny
 
@@ -71,6 +74,7 @@ class Walk:
     points: dict[tuple[int, int], Any]
     isogenies: list[Any] = field(default_factory=list)
     earlier_curves: list[Any] = field(default_factory=list)
+    prepared: dict[int, Any] = field(default_factory=dict)  # by column; see Chain
     # Those before the first isogeny, and then all so far after each checked one.
     conditions: list[Conditions] = field(default_factory=lambda: [MET])
 
@@ -78,10 +82,21 @@ class Walk:
     def starting(curve: Any, kernel: Any, carried: Sequence[Any]) -> "Walk":
         return Walk(curve, {(0, -row): point for row, point in enumerate((kernel, *carried))})
 
+    def curve_of(self, column: int) -> Any:
+        """In a strategy that is not canonical, a column may go on after its isogeny."""
+        return self.prepared.get(column) or [*self.earlier_curves, self.curve][column]
+
     def carried(self) -> list[Any]:
         """The carried points, on the latest curve."""
         _, last_row = min(self.points)
         return [self.points[len(self.isogenies), row] for row in range(-1, last_row - 1, -1)]
+
+
+def first_multiple(
+    prepare: Callable[[Any], Any], multiply: Callable[[Any, Any], Any], point: Any, curve: Any
+) -> tuple[Any, Any]:
+    ready = prepare(curve)
+    return multiply(point, ready), ready
 
 
 class Chain:
@@ -94,9 +109,13 @@ class Chain:
         carried: Sequence[int],
         techniques: Techniques,
         examples: tuple[Any, Any] | None = None,
+        prepare: Callable[[Any], Any] | None = None,
     ) -> None:
-        """`examples` are a point and a curve of the walks' types, if not Montgomery's over Fp2."""
-        self._degree, self._length = degree, length
+        """`examples` are a point and a curve of the walks' types, if not Montgomery's over Fp2.
+
+        If an image curve lacks what multiplying needs, `prepare` adds that on its first use.
+        """
+        self._degree, self._length, self._prepare = degree, length, prepare
         self.plan = self._planned(tuple(carried), techniques, *examples or stand_ins())
         moves = self.plan.strategy
         evaluated = {move.row for move in moves if move.kind == "eval" and move.column == 1}
@@ -106,13 +125,13 @@ class Chain:
         self, carried: tuple[int, ...], techniques: Techniques, point: Any, curve: Any
     ) -> Plan:
         degree = self._degree
-        [(_, isogeny, *_)] = together(degree.isogeny_job(point, curve))
+        [(_, isogeny, *earlier)] = together(degree.isogeny_job(point, curve))
 
         @cache
         def step_cost(muls: int, isogenies: int, evaluations: int) -> int:
             return cost(
                 *[(degree.multiply, point, curve)] * muls,
-                *[degree.isogeny_job(point, curve)] * isogenies,
+                *[degree.isogeny_job(point, curve, *earlier)] * isogenies,
                 *[(degree.evaluate, point, isogeny)] * evaluations,
             )
 
@@ -149,22 +168,24 @@ class Chain:
         for kind, chain, column, row in step:
             walk = walks[chain]
             if kind == "mul":
-                # In a strategy that is not canonical, this may come after its column's isogeny.
-                curve = walk.earlier_curves[column] if column < len(walk.isogenies) else walk.curve
-                jobs.append((self._degree.multiply, walk.points[column, row - 1], curve))
+                job = self._degree.multiply, walk.points[column, row - 1], walk.curve_of(column)
+                is_ready = not (self._prepare and column) or column in walk.prepared
+                jobs.append(job if is_ready else (first_multiple, self._prepare, *job))
             elif kind == "isogeny":
                 kernel = walk.points[column, row - 1]
                 jobs.append(self._degree.isogeny_job(kernel, walk.curve, walk.conditions[-1]))
             else:
                 source = walk.points[column - 1, row]
                 jobs.append((self._degree.evaluate, source, walk.isogenies[column - 1]))
-        for task, result in zip(step, together(*jobs), strict=True):
+        for task, job, result in zip(step, jobs, together(*jobs), strict=True):
             walk = walks[task.chain]
             if task.kind == "isogeny":
                 walk.earlier_curves.append(walk.curve)
                 walk.curve, isogeny, *conditions = result
                 walk.isogenies.append(isogeny)
                 walk.conditions += conditions
+            elif job[0] is first_multiple:
+                walk.points[task.column, task.row], walk.prepared[task.column] = result
             else:
                 walk.points[task.column, task.row] = result
 

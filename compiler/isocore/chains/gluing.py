@@ -12,9 +12,10 @@ from isocore.chains.techniques import Techniques
 from isocore.curves import Curve, theta
 from isocore.curves.batches import call
 from isocore.curves.theta import Couple, Multiple, Surface, ThetaPair, ThetaPoint
+from isocore.curves.theta.surface import bare_isogeny, prepared
 from isocore.lang import Fp2
 
-GENERIC = Degree(theta.double_pair, theta.isogeny, theta.evaluate_pair, theta.check)
+GENERIC = Degree(theta.double_pair, bare_isogeny, theta.evaluate_pair, theta.check)
 OWN_STEPS = 2  # the gluing, and one from its surface, which cannot double
 GLUE_IN_DOUBLINGS = 4  # about what a pair of points costs to take through both
 
@@ -35,7 +36,7 @@ def from_product(
     """
     point = ThetaPoint(*[Fp2(2, 1)] * 4)
     stand_ins = ThetaPair(point, point), Surface(point, point, point)
-    chain = Chain(GENERIC, length - OWN_STEPS, [0], techniques, stand_ins)
+    chain = Chain(GENERIC, length - OWN_STEPS, [0], techniques, stand_ins, prepared)
 
     column = [[Multiple.of(generator) for generator in generators]]
     for _ in range(length - 1):
@@ -50,7 +51,7 @@ def from_product(
     far = takewhile(lambda rows: rows[1] - rows[0] > GLUE_IN_DOUBLINGS, pairwise(chain.first_rows))
     rows = [0, *(row for _, row in far)]
     points = {(0, row): call(GENERIC.evaluate, image(row), factors) for row in rows}
-    walk = Walk(surface, points, conditions=[conditions])
+    walk = Walk(call(prepared, surface), points, conditions=[conditions])
     chain.descend([walk])
     chain.finish([walk])
     return walk

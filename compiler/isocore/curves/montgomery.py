@@ -34,6 +34,10 @@ def double(point: Point, curve: Curve) -> Point:
     return Point(scaled * plus, (scaled + curve.a24 * gap) * gap)
 
 
+def quadruple(point: Point, curve: Curve) -> Point:
+    return double(double(point, curve), curve)
+
+
 def triple(point: Point, curve: Curve) -> Point:
     """[3]P: 7M + 5S."""
     minus, plus = (point.x - point.z).square(), (point.x + point.z).square()

@@ -11,6 +11,7 @@ from isocore.curves.batches import call, joined
 from isocore.curves.conditions import Conditions
 from isocore.curves.montgomery import Curve, Point, add, double
 from isocore.curves.theta.surface import (
+    Null,
     Surface,
     ThetaPair,
     ThetaPoint,
@@ -169,7 +170,7 @@ class Split(NamedTuple):
         return first, second
 
 
-def split(surface: Surface) -> Split:
+def split(surface: Null | Surface) -> Split:
     """It tries the one way to split that a chain from `gluing` leads to, by Kani's lemma."""
     n = surface.null
     a, b, c, d = n.x + n.z, n.y + n.t, n.y - n.t, n.x - n.z

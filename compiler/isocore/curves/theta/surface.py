@@ -34,10 +34,17 @@ class Surface(NamedTuple):
     inverse: ThetaPoint  # 1 / n
     middle: ThetaPoint  # 1 / H(n^2)
 
-    @staticmethod
-    def of(null: ThetaPoint) -> "Surface":
-        """No coordinate of the null point may be 0."""
-        return Surface(null, reciprocal(null), reciprocal(hadamard(squares(null))))
+
+class Null(NamedTuple):
+    """A surface that is not ready for doubling. In a chain, most never need to be."""
+
+    null: ThetaPoint
+    inverse: ThetaPoint
+
+
+def prepared(surface: Null | Surface) -> Surface:
+    """6M + 4S."""
+    return Surface(surface.null, surface.inverse, reciprocal(hadamard(squares(surface.null))))
 
 
 def hadamard(point: Sequence[Fp2]) -> ThetaPoint:
@@ -73,13 +80,18 @@ def _unscaled_image(point: ThetaPoint) -> ThetaPoint:
     return hadamard(squares(hadamard(point)))
 
 
-def isogeny(kernel: ThetaPair) -> tuple[Surface, ThetaPoint]:
-    """From two points of order 8 above the kernel: the image, and what `evaluate` needs."""
+def bare_isogeny(kernel: ThetaPair) -> tuple[Null, ThetaPoint]:
     u, v = map(_unscaled_image, kernel)
     left, right, shared = u.y * v.t, u.x * v.z, v.x * v.y
     inverse = ThetaPoint(left * v.z, right * v.t, left * v.x, right * v.y)
     null = ThetaPoint(shared * u.x, shared * u.y, inverse.t, inverse.z)
-    return Surface(null, inverse, reciprocal(hadamard(squares(null)))), inverse
+    return Null(null, inverse), inverse
+
+
+def isogeny(kernel: ThetaPair) -> tuple[Surface, ThetaPoint]:
+    """From two points of order 8 above the kernel: the image, and what `evaluate` needs."""
+    image, factors = bare_isogeny(kernel)
+    return prepared(image), factors
 
 
 def evaluate(point: ThetaPoint, factors: ThetaPoint) -> ThetaPoint:
@@ -87,7 +99,7 @@ def evaluate(point: ThetaPoint, factors: ThetaPoint) -> ThetaPoint:
     return scaled(_unscaled_image(point), factors)
 
 
-def check(kernel: ThetaPair, image: Surface) -> Conditions:
+def check(kernel: ThetaPair, image: Null | Surface) -> Conditions:
     """That the points of order 8 are isotropic, and that `isogeny` multiplied by no 0."""
     u, inverse = _unscaled_image(kernel.first), image.inverse
     return Conditions((u.z * inverse.z - u.t * inverse.t,), (image.null.x, inverse.x))

@@ -6,7 +6,9 @@ Nothing checks a hint. A wrong one gives wrong points, which fail a later test o
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from isocore.curves import Curve, Point, double
+from isocore.curves import Curve, Point
+from isocore.curves.batches import chunks
+from isocore.curves.doubling import Doubling, doubled, fastest
 from isocore.curves.multiples import multiply
 from isocore.lang import Bit, Bytes, Fp, Fp2, Index, declassify, repeat, repeat_until, select, when
 from isocore.lang.control import Public
@@ -82,16 +84,16 @@ def bases(
     params: SqisignPrime, hinted: Sequence[Hinted], bits: int, is_valid: Bit
 ) -> tuple[list[Basis], Bit]:
     """Of order 2^bits, side by side. The bit turns to 0 if a search fails."""
-    pairs, curves = [], [own.curve for own in hinted]
+    seeds, a24s = [], [own.curve.a24 for own in hinted for _ in range(2)]
     for own in hinted:
         pair, is_valid = _seeds(params, own, is_valid)
-        pairs.append(pair)
+        seeds += pair
 
-    def basis_doubling(pairs: list[list[Point]], _: Index) -> list[list[Point]]:
-        owned = zip(pairs, curves, strict=True)
-        return [[double(point, curve) for point in pair] for pair, curve in owned]
+    def basis_doubling(points: list[Doubling], _: Index) -> list[Doubling]:
+        return list(map(doubled, points, a24s))
 
-    pairs = repeat(params.e2 - bits, basis_doubling, pairs)
+    points = repeat(params.e2 - bits, basis_doubling, fastest(seeds, a24s))
+    pairs = chunks([Point(point.x, point.z) for point in points], 2)
     equations = [_quadratic(p, q, own.a) for (p, q), own in zip(pairs, hinted, strict=True)]
     roots = square_roots([middle.square() - lead * last for lead, middle, last in equations])
     found = []

@@ -15,6 +15,9 @@ from isocore.chains.gluing import from_product
 from isocore.chains.techniques import Techniques
 from isocore.chains.three_point import Ladder, climb
 from isocore.curves import Conditions, Curve, Point, theta
+from isocore.curves.batches import call
+from isocore.curves.doubling import Doubling, fastest
+from isocore.curves.montgomery import quadruple
 from isocore.lang import Bit, Bytes, Fp2, Message, select, shake256
 from isocore.params.sqisign import SqisignPrime
 from isocore.protocols.sqisign.bases import Hinted, bases
@@ -79,8 +82,8 @@ def _canonical(null: Point) -> tuple[Fp2, Conditions]:
     return largest, Conditions(non_zero=tuple(fraction.z for fraction in fractions))
 
 
-def quadruple(point: Point, curve: Curve) -> Point:
-    return curves.double(curves.double(point, curve), curve)
+def first_quadruple(point: Doubling, a24: Fp2) -> Doubling:
+    return point.doubled(a24).doubled(a24)
 
 
 def _challenge_curve(
@@ -94,7 +97,10 @@ def _challenge_curve(
     length = walk_length(params)
     chain = Chain(Degree(quadruple, curves.isogeny_4, curves.evaluate_4), length, [0], techniques)
     walk = Walk.starting(curve, kernel, [])
-    chain.descend([walk])
+    [multiple] = fastest([kernel], [curve.a24])
+    for row in range(1, length):
+        multiple = call(first_quadruple, multiple, curve.a24)
+        walk.points[0, row] = Point(multiple.x, multiple.z)
     two = curves.double(walk.points[0, length - 1], curve)
     has_full_order = Conditions((curves.double(two, curve).z,), (*two, *basis.difference))
     chain.finish([walk])
