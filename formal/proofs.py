@@ -18,6 +18,7 @@ from designs import (
     reduced,
     wiping,
 )
+from inverter_proofs import inverter_proofs
 from tasks import BMC, HIGH, LOW, PDR, Proof
 from twins import Twins
 
@@ -298,5 +299,6 @@ def _systolic_parts() -> Iterator[Proof]:
 _GROUPS = (
     *(_adders, _memories, _control, _wipes),
     *(_banks, _whole_multipliers, _wide_parts, _systolic_parts),
+    inverter_proofs,
 )
 PROOFS = {proof.name: proof for group in _GROUPS for proof in group()}

@@ -32,6 +32,7 @@ module isocore_inverter_slice
   bits_t twice_g_d, twice_g_q, twice_e_d, twice_e_q;  // the sums, before they are halved
   bits_t g, e, g_sum, e_sum, f_term, d_term, p_term, majority;
   logic [1:0] tops;
+  logic unused_low;
 
   assign tops = Highest ? {twice_g_q[Bits-1], twice_e_q[Bits-1]} : above_i;
   assign g = Bits'({tops[1], twice_g_q} >> 1);
@@ -41,7 +42,9 @@ module isocore_inverter_slice
   assign d_term = order_q.add ? d_q : '0;
   assign p_term = order_q.reduce ? Prime : '0;
 
-  assign {carries_d.g, g_sum} = {1'b0, g} + {1'b0, f_term} + (Bits + 1)'(carries_i.g);
+  // This is g + f_term + carry. As a difference it keeps its operands' order in synthesis, so g
+  // enters the chain directly and f_term needs no LUT of its own.
+  assign {carries_d.g, g_sum, unused_low} = {1'b1, g, 1'b0} - {1'b0, ~f_term, !carries_i.g};
 
   // A row of full adders turns three numbers into two. Each bit of the chain then has six inputs.
   assign {carries_d.majority, majority} = {e & d_term | p_term & (e | d_term), carries_i.majority};
