@@ -8,8 +8,8 @@ from isocore import build, curves
 from isocore.backend.lower import lower_routine
 from isocore.backend.schedule import schedule
 from isocore.curves import Curve, Point
-from isocore.curves.montgomery import quadruple
 from isocore.curves.isogenies import Kernel, Kernel4
+from isocore.curves.montgomery import quadruple
 from isocore.design.recipe import Recipe
 from isocore.lang import Fp, Fp2, cost
 from isocore.lang.context import evaluating
@@ -41,9 +41,6 @@ EVALUATE_4 = (curves.evaluate_4, POINT, Kernel4(X, X, X))
 def _ladder_step(low: Point, high: Point, difference: Point, a24: Any) -> tuple[Point, Point]:
     """On an affine curve, as in the paper."""
     return curves.double(low, Curve(a24, type(a24)(1))), curves.add(low, high, difference)
-
-
-
 
 
 # Each routine's jobs, and the paper's cycles.

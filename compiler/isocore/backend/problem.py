@@ -120,13 +120,10 @@ class Problem:
     @cached_property
     def _uses(self) -> dict[Unit, list[tuple[int, Use]]]:
         """Of each unit that tasks contend for, with the task's number."""
-        by_need: list[list[int]] = [[] for _ in self.needs]
-        for k, need in enumerate(self.need_of):
-            by_need[need].append(k)
         found: dict[Unit, list[tuple[int, Use]]] = defaultdict(list)
-        for need, tasks in zip(self.needs, by_need, strict=True):
+        for number, need in enumerate(self.needs):
             for use in need.uses:
-                found[use.unit] += [(k, use) for k in tasks]
+                found[use.unit] += [(k, use) for k, own in enumerate(self.need_of) if own == number]
         return found
 
     def least_period(self) -> int:

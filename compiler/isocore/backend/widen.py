@@ -97,8 +97,8 @@ class _Scope:
                 len(first),
                 low.args,
             ) == (other_start, len(second), high.args):
-                table = ops.Lookup(tuple(map(Both, first, second)), start)
-                return self._node(table, [self.low(low.args[0])], low.line)
+                table = tuple(map(Both, first, second))
+                return self._node(ops.Lookup(table, start), [self.low(low.args[0])], low.line)
         (one, one_is_high), (other, other_is_high) = self._half(low), self._half(high)
         self._lows[high] = low
         if (one, one_is_high, other_is_high) == (other, False, True):

@@ -177,14 +177,15 @@ class Chain:
             else:
                 source = walk.points[column - 1, row]
                 jobs.append((self._degree.evaluate, source, walk.isogenies[column - 1]))
-        for task, job, result in zip(step, jobs, together(*jobs), strict=True):
+        functions = [job[0] for job in jobs]
+        for task, function, result in zip(step, functions, together(*jobs), strict=True):
             walk = walks[task.chain]
             if task.kind == "isogeny":
                 walk.earlier_curves.append(walk.curve)
                 walk.curve, isogeny, *conditions = result
                 walk.isogenies.append(isogeny)
                 walk.conditions += conditions
-            elif job[0] is first_multiple:
+            elif function is first_multiple:
                 walk.points[task.column, task.row], walk.prepared[task.column] = result
             else:
                 walk.points[task.column, task.row] = result

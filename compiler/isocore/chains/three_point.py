@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from isocore import curves
 from isocore.curves import Curve, Point
@@ -75,6 +75,7 @@ def climb(
     doublings: int = 0,
     double: Doubling = curves.double,
     add: Addition = curves.add,
+    loop: Callable[..., Any] = repeat,
 ) -> list[tuple[Point, Point]]:
     """For each ladder, R = P + [key]Q and [2^doublings]R. They all share one loop.
 
@@ -109,7 +110,8 @@ def climb(
                 following.append(_Rung(power, moved, resting, multiple))
             return following, bit
 
-        return repeat(count, ladder_step, state)
+        stepped: _State = loop(count, ladder_step, state)
+        return stepped
 
     def total(rung: _Rung, last: Bit) -> Point:
         return swap(last, _arrived(rung.moving), rung.resting)[1]

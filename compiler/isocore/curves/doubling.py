@@ -49,4 +49,6 @@ def doubled(point: Doubling, a24: Fp2) -> Doubling:
 def fastest(points: Sequence[Point], a24s: Sequence[Fp2]) -> list[Doubling]:
     """The points in the form that is best for doubling them side by side, each on its curve."""
     forms: list[list[Doubling]] = [list(map(form.of, points, a24s)) for form in (Plain, Shallow)]
-    return min(forms, key=lambda own: cost(*((doubled, *job) for job in zip(own, a24s, strict=True))))
+    return min(
+        forms, key=lambda own: cost(*((doubled, *job) for job in zip(own, a24s, strict=True)))
+    )

@@ -139,7 +139,7 @@ class BitAt(Op):
 
 @dataclass(frozen=True)
 class Lookup(Op):
-    table: tuple[int, ...]
+    table: tuple[Any, ...]
     start: int
 
     def meaning(self, p: int, *args: Any) -> Any:

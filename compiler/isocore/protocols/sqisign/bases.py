@@ -4,6 +4,7 @@ Nothing checks a hint. A wrong one gives wrong points, which fail a later test o
 """
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from isocore.curves import Curve, Point
@@ -80,19 +81,28 @@ def _quadratic(p: Point, q: Point, a: Fp2) -> tuple[Fp2, Fp2, Fp2]:
     return Fp2(lead.norm()), middle * lead.conjugate(), last * lead.conjugate()
 
 
+def _doubled(points: list[Doubling], a24s: Sequence[Fp2], times: int) -> list[Doubling]:
+    def basis_doubling(points: list[Doubling], _: Index) -> list[Doubling]:
+        return list(map(doubled, points, a24s))
+
+    return repeat(times, basis_doubling, points)
+
+
 def bases(
-    params: SqisignPrime, hinted: Sequence[Hinted], bits: int, is_valid: Bit
+    params: SqisignPrime, hinted: Sequence[Hinted], orders: Sequence[int], is_valid: Bit
 ) -> tuple[list[Basis], Bit]:
-    """Of order 2^bits, side by side. The bit turns to 0 if a search fails."""
+    """Side by side, each of order 2^n for its n. The bit turns to 0 if a search fails."""
     seeds, a24s = [], [own.curve.a24 for own in hinted for _ in range(2)]
     for own in hinted:
         pair, is_valid = _seeds(params, own, is_valid)
         seeds += pair
 
-    def basis_doubling(points: list[Doubling], _: Index) -> list[Doubling]:
-        return list(map(doubled, points, a24s))
-
-    points = repeat(params.e2 - bits, basis_doubling, fastest(seeds, a24s))
+    points = fastest(seeds, a24s)
+    for order, higher in pairwise([*sorted(orders), params.e2]):
+        due = [k for k in range(len(points)) if orders[k // 2] <= order]
+        lowered = _doubled([points[k] for k in due], [a24s[k] for k in due], higher - order)
+        for k, point in zip(due, lowered, strict=True):
+            points[k] = point
     pairs = chunks([Point(point.x, point.z) for point in points], 2)
     equations = [_quadratic(p, q, own.a) for (p, q), own in zip(pairs, hinted, strict=True)]
     roots = square_roots([middle.square() - lead * last for lead, middle, last in equations])

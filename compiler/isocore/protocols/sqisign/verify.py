@@ -6,21 +6,21 @@ curve must hash to the challenge. Every rule is checked on the way, and none end
 """
 
 from collections.abc import Sequence
-from functools import reduce
 from typing import NamedTuple
 
 from isocore import curves
 from isocore.chains.chain import Chain, Degree, Walk
-from isocore.chains.gluing import from_product
+from isocore.chains.gluing import Factor, ProductChain
+from isocore.chains.sideline import Sideline
 from isocore.chains.techniques import Techniques
 from isocore.chains.three_point import Ladder, climb
 from isocore.curves import Conditions, Curve, Point, theta
-from isocore.curves.batches import call
+from isocore.curves.batches import joined
 from isocore.curves.doubling import Doubling, fastest
 from isocore.curves.montgomery import quadruple
 from isocore.lang import Bit, Bytes, Fp2, Message, select, shake256
 from isocore.params.sqisign import SqisignPrime
-from isocore.protocols.sqisign.bases import Hinted, bases
+from isocore.protocols.sqisign.bases import Basis, Hinted, bases
 from isocore.protocols.sqisign.matrix import combinations
 
 DOMAIN = b"SQI"
@@ -78,7 +78,7 @@ def _canonical(null: Point) -> tuple[Fp2, Conditions]:
         r, s = (value.square().square() for value in pair)
         fractions.append(Point(2 * (r + s), r - s))
     three = curves.affine(fractions)
-    largest = reduce(lambda a, b: select(a.less_than(b), b, a), [*three, *(-a for a in three)])
+    largest = joined([*three, *(-a for a in three)], lambda a, b: select(a.less_than(b), b, a))
     return largest, Conditions(non_zero=tuple(fraction.z for fraction in fractions))
 
 
@@ -87,11 +87,15 @@ def first_quadruple(point: Doubling, a24: Fp2) -> Doubling:
 
 
 def _challenge_curve(
-    params: SqisignPrime, key: Hinted, challenge: Bytes, is_valid: Bit, techniques: Techniques
-) -> tuple[Fp2, Bit]:
-    bits, curve = params.challenge_bits, key.curve
-    [basis], is_valid = bases(params, [key], bits + 2, is_valid)
-    [(kernel, _)] = climb([Ladder(basis, curve)], challenge, bits)
+    params: SqisignPrime,
+    techniques: Techniques,
+    basis: Basis,
+    curve: Curve,
+    challenge: Bytes,
+    sideline: Sideline,
+) -> tuple[Fp2, Conditions]:
+    ladder = Ladder(basis, curve)
+    [(kernel, _)] = climb([ladder], challenge, params.challenge_bits, loop=sideline.repeat)
 
     # The kernel has two bits to spare. Its last image is wanted, so it is a leaf of the plan too.
     length = walk_length(params)
@@ -99,13 +103,13 @@ def _challenge_curve(
     walk = Walk.starting(curve, kernel, [])
     [multiple] = fastest([kernel], [curve.a24])
     for row in range(1, length):
-        multiple = call(first_quadruple, multiple, curve.a24)
+        multiple = sideline.call(first_quadruple, multiple, curve.a24)
         walk.points[0, row] = Point(multiple.x, multiple.z)
     two = curves.double(walk.points[0, length - 1], curve)
     has_full_order = Conditions((curves.double(two, curve).z,), (*two, *basis.difference))
     chain.finish([walk])
     a, is_smooth = _canonical(walk.points[length - 1, 0])
-    return a, is_valid & (has_full_order & is_smooth).hold()
+    return a, has_full_order & is_smooth
 
 
 def walk_length(params: SqisignPrime) -> int:
@@ -120,17 +124,23 @@ def verify(
     a_auxiliary, auxiliary_is_curve = _decoded_curve(signature.auxiliary)
     is_valid = key_is_curve & auxiliary_is_curve & _is_normal(signature[1:5], bits)
 
-    key = Hinted(a_key, pk[-1:])
-    a, is_valid = _challenge_curve(params, key, signature.challenge, is_valid, techniques)
-    product = Hinted(a, signature.challenge_hint), Hinted(a_auxiliary, signature.auxiliary_hint)
-    (basis, auxiliary), is_valid = bases(params, product, bits, is_valid)
-    a24s = [hinted.curve.a24 for hinted in product]
-    columns = (signature.m00, signature.m10), (signature.m01, signature.m11)
-    mapped, conditions = combinations(basis, columns, bits, a24s[0])
-    is_valid &= (conditions & Conditions(non_zero=(auxiliary.p.z, auxiliary.q.z))).hold()
+    # The auxiliary curve waits for nothing, so its work fills the gaps in the key's.
+    key, auxiliary = Hinted(a_key, pk[-1:]), Hinted(a_auxiliary, signature.auxiliary_hint)
+    orders = params.challenge_bits + 2, bits
+    (basis, (p, q, _)), is_valid = bases(params, (key, auxiliary), orders, is_valid)
+    chain = ProductChain(Factor(auxiliary.curve.a24, p, q), params.chain_length, techniques)
+    a, conditions = _challenge_curve(
+        params, techniques, basis, key.curve, signature.challenge, chain.sideline
+    )
+    is_valid &= conditions.hold()
 
-    generators = [theta.Couple(mapped[0], auxiliary.p), theta.Couple(mapped[1], auxiliary.q)]
-    walk = from_product(a24s, generators, params.chain_length, techniques)
+    image = Hinted(a, signature.challenge_hint)
+    [basis], is_valid = bases(params, [image], [bits], is_valid)
+    columns = (signature.m00, signature.m10), (signature.m01, signature.m11)
+    mapped, conditions = combinations(basis, columns, bits, image.curve.a24)
+    is_valid &= (conditions & Conditions(non_zero=(p.z, q.z))).hold()
+
+    walk = chain.walk(Factor(image.curve.a24, *mapped))
     factors = theta.split(walk.curve)
     commitment, is_smooth = _canonical(factors.first)
     # The points above the last kernel need not be isotropic, so that step's check is left out.
