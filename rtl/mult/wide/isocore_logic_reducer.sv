@@ -42,18 +42,18 @@ module isocore_logic_reducer
 
   // From each set bit that is left, the longest run that a tile can take.
   function automatic tiles_t cut();
-    int low = 0;
+    int from = 0;
     cut = tiles_t'(0);
     for (int t = 0; t <= MostTiles; t++) begin
-      while (low < Bits && !1'(Reducer >> low)) low++;
-      if (low < Bits) begin
-        int factor = int'(Span'(Reducer >> low)), span = Span;
+      while (from < Bits && !1'(Reducer >> from)) from++;
+      if (from < Bits) begin
+        int factor = int'(Span'(Reducer >> from)), span = Span;
         while (term(factor, Odds, TileTerms) != '0) begin
           span--;
           factor %= 1 << span;
         end
-        cut[t] = {factor, Offset + low};
-        low += span;
+        cut[t] = {factor, Offset + from};
+        from += span;
       end
     end
   endfunction
@@ -78,6 +78,7 @@ module isocore_logic_reducer
   endfunction
 
   localparam int Layers = count_layers();
+  localparam int CountBits = $clog2(Layers + 2);
 
   if (TileCount > MostTiles) begin : gen_bad_stages
     $error("the constant has too many tiles for these stages");
@@ -109,7 +110,8 @@ module isocore_logic_reducer
 
     // Its share of its layer reaches up to the next tile's.
     localparam int From = t < Layers ? 0 : Tile.low;
-    localparam int Room = (t + Layers < TileCount ? Tiles[(t+Layers)%TileCount].low : WindowBits) - From;
+    localparam int To = t + Layers < TileCount ? Tiles[(t+Layers)%TileCount].low : WindowBits;
+    localparam int Room = To - From;
 
     logic [DigitBits+$clog2(Tile.factor)-1:0] product;
 
@@ -126,7 +128,7 @@ module isocore_logic_reducer
           .product_o(product)
       );
     end
-    assign layer[t%Layers][From+:Room] = Room'(product) << Tile.low - From;
+    assign layer[t%Layers][From+:Room] = Room'(product) << (Tile.low - From);
   end
 
   logic [Columns-1:0] keeps;
@@ -140,10 +142,31 @@ module isocore_logic_reducer
   );
 
   for (genvar c = 0; c < Columns; c++) begin : gen_column
-    always_ff @(posedge clk_i) begin
-      automatic logic [ColumnBits-1:0] total = keeps[c] && c + 1 < Columns ? window_o[(c+1)%Columns] : '0;
-      for (int k = 0; k < Layers; k++) total += ColumnBits'(layer[k][c*DigitBits+:DigitBits]);
-      window_o[c] <= total;
+    logic [ColumnBits-1:0] base;
+
+    assign base = keeps[c] && c + 1 < Columns ? window_o[(c+1)%Columns] : '0;
+
+    if (c < Offset / DigitBits) begin : gen_below_tiles
+      always_ff @(posedge clk_i) window_o[c] <= base;
+    end else begin : gen_sum
+      // Counting the ones among the addends, bit by bit, takes one LUT for each bit of the count.
+      logic [CountBits-1:0][ColumnBits-1:0] count;
+
+      always_comb begin
+        count = $bits(count)'(base);
+        for (int k = 0; k < Layers; k++) begin
+          automatic logic [ColumnBits-1:0] carry = ColumnBits'(layer[k][c*DigitBits+:DigitBits]);
+          for (int b = 0; b < $clog2(k + 3); b++) begin
+            {carry, count[b]} = {count[b] & carry, count[b] ^ carry};
+          end
+        end
+      end
+
+      always_ff @(posedge clk_i) begin
+        automatic logic [ColumnBits-1:0] total = count[0];
+        for (int b = 1; b < CountBits; b++) total += count[b] << b;
+        window_o[c] <= total;
+      end
     end
   end
 endmodule

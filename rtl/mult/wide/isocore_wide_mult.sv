@@ -28,7 +28,7 @@ module isocore_wide_mult
   localparam int Steps = Shape.digits + Shape.dsp_stages;
   localparam int Reduced = 3 + reducer_stages(Shape);  // cycles from the last step
   localparam bit InLogic = Shape.logic_stages != 0;
-  localparam int Totalled = Reduced + (InLogic ? 1 : 2);
+  localparam int Finished = Reduced + (InLogic ? 2 : 3);
   localparam int ReductionOffset = Shape.zero_bits == 0 ? 0 : Shape.zero_bits - 2 * DigitBits;
   localparam int Rows = rows(Shape);
   localparam int HighLimbs = product_limbs(Shape) - digit_limbs(Shape);
@@ -40,7 +40,7 @@ module isocore_wide_mult
   localparam int Spills = spread(Shape) - 1;
   localparam int LaneBits = Lanes > 1 ? $clog2(Lanes) : 1;
 
-  if (Latency != Steps + Totalled + 1 || Interval < Shape.digits || Phases != 1) begin : gen_bad_timing
+  if (Latency != Steps + Finished || Interval < Shape.digits || Phases != 1) begin : gen_bad_timing
     $error("the compiler and the multiplier disagree on the timing");
   end
   if (DigitBits % Shape.limb_bits != 0 || Width <= DigitBits) begin : gen_bad_digit

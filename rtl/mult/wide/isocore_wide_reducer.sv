@@ -79,7 +79,7 @@ module isocore_wide_reducer
     isocore_logic_reducer #(
         .Shape(Shape),
         .Prime(Prime)
-    ) u_window (
+    ) u_logic (
         .clk_i,
         .keep_i(keep_sums),
         .quotient_i,
