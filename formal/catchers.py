@@ -29,6 +29,7 @@ CATCHERS = {
     "isocore_pipe": (SHIFTING, SYSTOLIC, DEEP, "delay_line"),
     "mult_bank|delay|fanout": (SHIFTING, SYSTOLIC, DEEP, "bank_wide", "bank_systolic"),
     "column_sum": (SHIFTING, FOLDING, "columns_folding"),
+    "logic_reducer|shift_add": ("logic_reducer_1", "logic_reducer_2", "logic_reducer_3"),
     "reducer": (SHIFTING, FOLDING, "no_overflow_shifting", "wipe_shifting"),
     "wide_mult": (SHIFTING, FOLDING, DEEP, TRACE, "bank_folding", "tree_folding"),
     "mult/": (SHIFTING, FOLDING, DEEP, TRACE, "bank_deep", "quotient_shifting", "bank_wide"),

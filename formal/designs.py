@@ -14,6 +14,7 @@ from isocore.machine.encoding import Encoding
 from isocore.machine.hardware import Hardware, Sizes
 from isocore.machine.image import Image
 from isocore.machine.multipliers import Multiplier, Wanted
+from isocore.machine.multipliers.wide import Wide
 from isocore.machine.pipeline import SHALLOW
 from isocore.params.parameter_file import load
 from isocore.params.plain import PlainPrime
@@ -84,6 +85,14 @@ def reduced(kind: type[Multiplier], p: int, digit_bits: int) -> Design:
     tile, budgets = (digit_bits, digit_bits), (SIZES.registers, SIZES.rom_words)
     multiplier = kind.design(Wanted(PlainPrime("tiny", p), digit_bits, tile, SHALLOW.dsp_stages))
     return _without_program(Core("reduced", multiplier, 2, SHALLOW.reducing(), *budgets))
+
+
+def in_logic(params: Params, digit_bits: int) -> Design:
+    """A `fast` core with the reduction in logic, which `turbo` takes only where it pays."""
+    core = configure(params, CoreOptions(digit_bits=digit_bits))
+    multiplier = core.multiplier.in_logic() if isinstance(core.multiplier, Wide) else None
+    assert multiplier
+    return _without_program(replace(core, multiplier=multiplier))
 
 
 def _nothing_to_schedule(_: object) -> NoReturn:

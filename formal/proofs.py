@@ -19,6 +19,7 @@ from designs import (
     wiping,
 )
 from inverter_proofs import inverter_proofs
+from reducer_proofs import reducers
 from tasks import BMC, HIGH, LOW, PDR, Proof
 from twins import Twins
 
@@ -174,6 +175,7 @@ def _wipes() -> Iterator[Proof]:
     for name, params, options, bug in (
         ("shifting", P32, CoreOptions("fast", 2, digit_bits=8), stale_lane),
         ("lazy", P66, CoreOptions("fast", 2, digit_bits=16), stale_lane),
+        ("logic", P32, CoreOptions("turbo", 2, digit_bits=8), stale_lane),
         ("folding", FOLDED_P32, CoreOptions("fast", 2, digit_bits=8), stale_flags),
         ("systolic", P32, CoreOptions("classic", 2), stale_hash),
         ("deep", P32, CoreOptions("small", digit_bits=8), stale_hash),
@@ -298,7 +300,6 @@ def _systolic_parts() -> Iterator[Proof]:
 
 _GROUPS = (
     *(_adders, _memories, _control, _wipes),
-    *(_banks, _whole_multipliers, _wide_parts, _systolic_parts),
-    inverter_proofs,
+    *(_banks, _whole_multipliers, _wide_parts, reducers, _systolic_parts, inverter_proofs),
 )
 PROOFS = {proof.name: proof for group in _GROUPS for proof in group()}

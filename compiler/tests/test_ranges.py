@@ -15,7 +15,7 @@ from isocore.host.errors import CheckError
 from isocore.machine.cores import KINDS, CoreOptions, configure
 from isocore.machine.lazy import LARGEST, PRODUCT
 from isocore.machine.multipliers import Wanted
-from isocore.machine.multipliers.wide import WideSizes
+from isocore.machine.multipliers.wide import Wide, WideSizes
 from isocore.machine.ranges import check_ranges, claims
 from isocore.model.model import integers
 from isocore.params.parameter_file import load
@@ -59,6 +59,7 @@ def test_any_prime_and_digit_pass(bits, zero_bits, digit_bits):
         factor += 1
     params = plain_prime((factor << zero_bits) - 1)
     kinds = [kind.design(Wanted(params, digit_bits, (24, 17), 0)) for kind in KINDS.values()]
+    kinds += filter(None, [kind.in_logic() for kind in kinds if isinstance(kind, Wide)])
     assert [claim for kind in kinds for claim in claims(kind) if claim.largest >= claim.limit] == []
 
 
@@ -75,6 +76,8 @@ def test_any_prime_and_digit_pass(bits, zero_bits, digit_bits):
         ("p751", "fast", {"zero_bits": 143}, "the quotient loop"),
         ("p751", "fast", {"zero_bits": 0}, "a product"),
         ("p751", "fast", {"limb_bits": 17}, "the odd bits of a digit"),
+        ("p751", "turbo", {"logic_stages": 2}, "a column|the count of tiles"),
+        ("p377", "turbo", {"logic_stages": 3}, "the quotient loop in logic"),
         ("p751", "classic", {"digits": 47}, "a product"),
         ("p751", "classic", {"modulus": 3}, "modulo p"),
         ("p751", "classic", {"modulus": 3 * load("p751").p, "guard_bits": 2, "width": 753}, "word"),
@@ -112,11 +115,12 @@ def test_every_build_runs_it():
 
 
 def test_the_rtl_derives_the_same_sizes(tmp_path):
-    kinds = [kind_of(load(name), core) for name in BUILT_IN for core in ("fast", "small")]
-    fields = ("width", "zero_bits", "digits", "digit_bits", "row_bits", "limb_bits")
+    kinds = [kind_of(load(name), core) for name in BUILT_IN for core in ("fast", "small", "turbo")]
+    fields = ("width", "zero_bits", "digits", "digit_bits", "row_bits", "limb_bits", "logic_stages")
     lines = []
     for kind in kinds:
         shape = ", ".join(f"{field}: {getattr(kind, field)}" for field in fields)
+        shape += f", prime_bits: {kind.prime.bit_length()}"
         for size in asdict(WideSizes.of(kind)):
             lines.append(f"""$display("size %0d", {size}(shape_t'{{{shape}, default: 0}}));""")
     source = (
