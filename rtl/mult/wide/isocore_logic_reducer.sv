@@ -157,7 +157,8 @@ module isocore_logic_reducer
         for (int k = 0; k < Layers; k++) begin
           automatic logic [ColumnBits-1:0] carry = ColumnBits'(layer[k][c*DigitBits+:DigitBits]);
           for (int b = 0; b < $clog2(k + 3); b++) begin
-            {carry, count[b]} = {count[b] & carry, count[b] ^ carry};
+            count[b] ^= carry;
+            carry &= ~count[b];
           end
         end
       end
