@@ -1,6 +1,7 @@
 """Seeded random programs that use every part of the language."""
 
 import random
+from itertools import pairwise
 
 from isocore.lang import (
     Bit,
@@ -70,7 +71,7 @@ def _rarer(xs, i, j, k, constant):
     elif choice == 6:
         xs[i] = Fp2(*_mixed(xs[i].im, xs[j].re, xs[k].im)[:2]) * xs[i]
     elif choice == 7:
-        crossed = [Fp2(x.im, y.re) for x, y in zip(xs, xs[1:], strict=False)]
+        crossed = [Fp2(x.im, y.re) for x, y in pairwise(xs)]
         tables = [3, constant, 0, 1], [0, 7, constant, 1]
 
         def step(state, at):

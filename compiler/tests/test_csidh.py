@@ -32,13 +32,15 @@ EXPONENTS = [2, -2, 1, 0, -1, 2, 0, 1, -2, -1, 0, 2]
 A = reference.action(CSIDH51, 0, EXPONENTS)
 TIMED = csidh_prime([3, 5, 7, 11, 13, 17, 19, 23, 43], bound=2)
 
+on_both_cores = pytest.mark.parametrize("core", ["fast", "turbo"])
+
 
 def small():
     return target(CSIDH51, protocol="csidh", effort=0)
 
 
-def full(params=CSIDH512, **options):
-    return target(params, protocol="csidh", **options)
+def full(params=CSIDH512, core="fast", **options):
+    return target(params, core, "csidh", **options)
 
 
 def act(chosen, backend, exponents, a=None, seed=SEED):
@@ -268,10 +270,11 @@ def assert_cases(chosen, cases, *backends):
 
 @long
 @needs_vectors
+@on_both_cores
 @pytest.mark.parametrize("half", [0, 1])
-def test_every_published_action_on_the_model(half):
+def test_every_published_action_on_the_model(half, core):
     cases = list(map(action_case, vector_file("csidh/csidh512_reference.json")["actions"]))
-    assert_cases(full(), cases[half::2], "model")
+    assert_cases(full(core=core), cases[half::2], "model")
 
 
 @long
@@ -280,10 +283,12 @@ def test_every_published_action_on_the_model(half):
     ("file", "field", "cases_of"),
     [("reference", "exchanges", exchange_cases), ("circl", "cases", circl_cases)],
 )
-def test_published_exchanges(file, field, cases_of):
+@on_both_cores
+def test_published_exchanges(file, field, cases_of, core):
     records = vector_file(f"csidh/csidh512_{file}.json")[field]
     for chosen, backends in ((records[:2], ("rtl", "model")), (records[2:], ("model",))):
-        assert_cases(full(), [case for record in chosen for case in cases_of(record)], *backends)
+        cases = [case for record in chosen for case in cases_of(record)]
+        assert_cases(full(core=core), cases, *backends)
 
 
 @long
@@ -304,18 +309,33 @@ def test_a_csidh1024_public_key():
 
 @long
 @needs_vectors
-def test_published_verdicts():
+@pytest.mark.parametrize("file", ["csidh512_ctidh", "csidh1024_reference"])
+def test_the_other_published_records_on_turbos_model(file):
+    records = vector_file(f"csidh/{file}.json")
+    cases = list(map(action_case, records["actions"]))
+    cases += [case for record in records.get("exchanges", ()) for case in exchange_cases(record)]
+    bound = max(abs(exponent) for exponents, *_ in cases for exponent in exponents)
+    params = with_bound(load(file.partition("_")[0]), bound)
+    assert_cases(full(params, "turbo", effort=0), cases, "model")
+
+
+@long
+@needs_vectors
+@on_both_cores
+def test_published_verdicts(core):
     cases = vector_file("csidh/csidh512_validation.json")["cases"]
     numbers = (int(case["A"], 16) for case in cases)
     keys = [wire(CSIDH512, a) if a < CSIDH512.p else a.to_bytes(64, "little") for a in numbers]
-    with open_backend("rtl", full()) as rtl:
-        found = [rtl("csidh-validate", pk + SEED).outputs["valid"] == b"\1" for pk in keys]
+    with open_backend("rtl" if core == "fast" else "model", full(core=core)) as backend:
+        found = [backend("csidh-validate", pk + SEED).outputs["valid"] == b"\1" for pk in keys]
     assert found == [case["valid"] for case in cases] and len(found) == 82
 
 
 @long
-def test_csidh512_takes_under_5_million_cycles():
-    generator = random.Random(4)
-    keys = (generator.choices(range(-5, 6), k=74) for _ in range(20))
-    cycles = [act(full(), "model", e, 6, generator.randbytes(32))[1] for e in keys]
-    assert mean(cycles) <= 5_000_000
+def test_csidh512_takes_under_5_million_cycles_and_no_more_on_turbo():
+    def cycles(core):
+        generator = random.Random(4)
+        keys = (generator.choices(range(-5, 6), k=74) for _ in range(20))
+        return mean(act(full(core=core), "model", e, 6, generator.randbytes(32))[1] for e in keys)
+
+    assert cycles("turbo") <= cycles("fast") <= 5_000_000

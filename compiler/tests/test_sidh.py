@@ -76,6 +76,16 @@ def test_published_vectors_on_the_rtl(name, core, count):
     assert_exchanges(target(name, core), cases)
 
 
+@long
+@needs_vectors
+@pytest.mark.parametrize("name", SIKE_SETS)
+def test_published_vectors_on_turbo(name):
+    chosen, cases = target(name, "turbo", effort=0), list(published(name))
+    assert_exchanges(chosen, cases, "model")
+    if name == "p434":
+        assert_exchanges(chosen, cases[:10])
+
+
 @pytest.mark.parametrize("core", CORES)
 @pytest.mark.parametrize("backend", ["rtl", "model", "plain"])
 def test_extreme_keys(core, backend):

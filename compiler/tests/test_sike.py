@@ -5,6 +5,7 @@ import random
 
 import pytest
 
+from isocore.backend.compiler import DEFAULT_EFFORT
 from isocore.chains.techniques import Techniques
 from isocore.host.errors import InputError
 from isocore.model import model
@@ -80,10 +81,30 @@ def test_known_answers(cli, name, backend, count):
     assert (done.status, done.json["passed"], done.json["failed"]) == (0, count, 0)
 
 
+def turbo_effort(name):
+    """The two builds whose times are published are tested as they are."""
+    return DEFAULT_EFFORT if name in ("p434", "p751") else 0
+
+
+@long
 @needs_vectors
+@pytest.mark.parametrize(
+    ("name", "backend", "count"),
+    [*((name, "model", 100) for name in SIKE_SETS), ("p434", "rtl", 10), ("p751", "rtl", 2)],
+)
+def test_known_answers_on_turbo(cli, name, backend, count):
+    flags = f"--core turbo --effort {turbo_effort(name)} --backend {backend} --count {count}"
+    done = cli(f"kat {name} {flags} --json", rsp_path(name))
+    assert (done.status, done.json["passed"], done.json["failed"]) == (0, count, 0)
+
+
+@needs_vectors
+@pytest.mark.parametrize("core", quick(["fast", "turbo"], "fast"))
 @pytest.mark.parametrize("name", quick(SIKE_SETS, "p434"))
-def test_corrupt_ciphertexts_take_as_long_as_valid_ones(name):
-    chosen = target(name, protocol="sike")
+def test_corrupt_ciphertexts_take_as_long_as_valid_ones(name, core):
+    effort = turbo_effort(name) if core == "turbo" else DEFAULT_EFFORT
+    chosen = target(name, core, "sike", effort=effort)
+    backend = "rtl" if core == "fast" or name == "p434" else "model"
     valid = kat.read(rsp_path(name), chosen.params, 1)[0].values
     corrupt = vector_file(f"sike/decaps_corrupt_{name}.json")["cases"]
     cases = [
@@ -91,7 +112,7 @@ def test_corrupt_ciphertexts_take_as_long_as_valid_ones(name):
     ]
     assert cases
     for case in (valid, *cases):
-        result = run(chosen, "sike-decaps", "rtl", sk=case["sk"], ct=case["ct"])
+        result = run(chosen, "sike-decaps", backend, sk=case["sk"], ct=case["ct"])
         assert result.outputs == {"ss": case["ss"]}
         assert result.cycles == cycles_of(chosen, "sike-decaps")
 
@@ -105,6 +126,7 @@ def shake(size, *parts):
     [
         ("fast", {}),
         ("small", {}),
+        pytest.param("turbo", {"effort": 2}, marks=long),
         pytest.param("classic", {}, marks=long),
         pytest.param("fast", {"techniques": Techniques(pairing=False)}, marks=long),
     ],

@@ -29,8 +29,8 @@ RECORD = inputs_of(
 )
 
 
-def verifier(level=1, **options):
-    return target(f"sqisign{level}", protocol="sqisign", **options)
+def verifier(level=1, core="turbo"):
+    return target(f"sqisign{level}", core, "sqisign")
 
 
 @cache
@@ -52,11 +52,11 @@ def test_the_record_is_valid_on_the_rtl_and_not_with_one_bit_changed():
     chosen = verifier()
     result = run(chosen, VERIFY, **RECORD)
     assert result.outputs == VALID
-    assert result.cycles == core_of(chosen).cycles()[VERIFY] <= 700_000
+    assert result.cycles == core_of(chosen).cycles()[VERIFY] <= 250_000
     assert chosen.core.lanes * chosen.core.multiplier.dsp <= 576
     changed = run(chosen, VERIFY, **RECORD | {"sig": flipped(RECORD["sig"], 1000)})
     assert (changed.outputs, changed.cycles) == (INVALID, result.cycles)
-    assert core_of(chosen).limits() == {VERIFY: "issue slot"}
+    assert core_of(chosen).limits() == {VERIFY: "multipliers"}
 
 
 @pytest.mark.parametrize("name", FIELDS)
@@ -73,7 +73,7 @@ def test_the_command_lines_statuses(cli, tmp_path):
     (tmp_path / "message").write_bytes(RECORD["msg"])
     keys = f"pk={RECORD['pk'].hex()} sig={RECORD['sig'].hex()}"
     done = cli(f"run sqisign1 {VERIFY} {keys} msg=@raw:message --backend model --json")
-    assert (done.status, done.json["outputs"]) == (0, {"valid": "01"})
+    assert (done.status, done.json["outputs"], done.json["core"]) == (0, {"valid": "01"}, "turbo")
     for inputs in ({"msg": b""}, {"pk": RECORD["pk"][1:]}, {"sig": RECORD["sig"] + b"\0"}):
         done = cli(f"run sqisign1 {VERIFY} {line(**inputs)} --backend model --json")
         done.refused("not valid", status=1)
@@ -134,11 +134,12 @@ def test_the_c_driver():
 
 @long
 @needs_scheme
+@pytest.mark.parametrize("core", ["turbo", "fast"])
 @pytest.mark.parametrize(("level", "count"), [(1, 119), (3, 115), (5, 25)])
-def test_every_outside_verdict_on_the_model(level, count):
+def test_every_outside_verdict_on_the_model(level, count, core):
     assert len(cases(level)) == count
     for case in cases(level):
-        result = run(verifier(level), VERIFY, "model", **inputs_of(case))
+        result = run(verifier(level, core), VERIFY, "model", **inputs_of(case))
         assert result.outputs == (VALID if case["valid"] else INVALID), case["name"]
 
 
@@ -153,6 +154,13 @@ def test_outside_verdicts_on_the_rtl(level):
         )
         assert result.outputs == (VALID if case["valid"] else INVALID), case["name"]
         assert result.cycles == modelled.cycles, case["name"]
+
+
+@long
+def test_fast_on_the_rtl():
+    result = run(verifier(core="fast"), VERIFY, **RECORD)
+    assert result.outputs == VALID and result.cycles <= 700_000
+    assert core_of(verifier(core="fast")).limits() == {VERIFY: "issue slot"}
 
 
 @long

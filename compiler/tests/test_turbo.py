@@ -1,4 +1,4 @@
-"""The Fp2-wide core and its inverter: what they compute, and what they turn into one instruction."""
+"""The Fp2-wide core and its inverter: what they compute, and in which instructions."""
 
 import random
 from collections import Counter
@@ -42,7 +42,8 @@ def test_random_programs_agree_everywhere(shape, tmp_path):
     params, field, options = SHAPES[shape]
     first = 20 * [*SHAPES].index(shape)
     seeds, generator = range(first, first + 14), random.Random(first)
-    text = f"from random_programs import *\nALL = [random_operation(s, 1, 8, {field}) for s in {seeds}]"
+    text = "from random_programs import *\n"
+    text += f"ALL = [random_operation(seed, sums=1, rarer=8, field={field}) for seed in {seeds}]"
     chosen = target(params, "turbo", "none", program(tmp_path, text), effort=2, **options)
     for seed in [*seeds] * 2:
         elements = [0, params.p - 1, *(generator.randrange(params.p) for _ in range(10))]

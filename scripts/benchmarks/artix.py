@@ -2,22 +2,32 @@
 
 import re
 from functools import cache
+from operator import attrgetter
 from typing import Any
 
-from benchmarks.common import ROUTED, cycles, table
+from benchmarks.common import ROOT, ROUTED, cycles, table
 from isocore import build
+from isocore.host.files import write_text
+from isocore.reports import plots
 from isocore.synth.xc7 import RoutedReport
 
 TWO_LANES: dict[str, Any] = {"name": "p434", "protocol": "sike", "multipliers": 2}
 SIKE: dict[str, dict[str, Any]] = {
     "p434 --multipliers 2": TWO_LANES,
     "p434": {"name": "p434", "protocol": "sike"},
+    "p434 --core turbo": {"name": "p434", "protocol": "sike", "core": "turbo"},
     "p751": {"name": "p751", "protocol": "sike"},
+    "p751 --core turbo": {"name": "p751", "protocol": "sike", "core": "turbo"},
+}
+SQISIGN: dict[str, dict[str, Any]] = {
+    "sqisign1": {"name": "sqisign1"},
+    "sqisign1 --core fast": {"name": "sqisign1", "core": "fast"},
 }
 SIDH: dict[str, dict[str, Any]] = {
     "--multipliers 2": {"name": "p434", "multipliers": 2},
     "--core classic --multipliers 8": {"name": "p434", "core": "classic", "multipliers": 8},
 }
+PLOT = "time-dsp.svg"
 SEEDS, WORST_PATHS = (1, 2, 3), 8
 
 
@@ -66,4 +76,26 @@ def paths() -> str:
     return table(("Path", "Logic (ps)", "Wire (ps)"), rows)
 
 
-SECTIONS = {"artix-sike": sike, "artix-sidh": sidh, "artix-seeds": seeds, "artix-paths": paths}
+def plot() -> str:
+    points = []
+    for job, designs in (("SQIsign verification", SQISIGN), ("SIKE encaps + decaps", SIKE)):
+        for design in designs.values():
+            count, report = _routed(seed=1, **design)
+            series, label = f"{job}, {report.params}", f"{report.core}, {report.multipliers}"
+            time = count / report.fmax_mhz / 1000
+            points.append(plots.Point(series, label, report.dsp, count, milliseconds=time))
+    names = dict.fromkeys(point.series for point in points)
+    looks = {name: plots.Look(f"C{k}", plots.MARKERS[k]) for k, name in enumerate(names)}
+    panel = {"Routed time (ms)": attrgetter("milliseconds")}
+    note = "On an Artix-7 200T. Each point is labelled with its core and its multipliers."
+    write_text(ROOT / "docs" / PLOT, plots.draw(points, looks, panel, note))
+    return f"![Routed time against DSP count, for fast and turbo]({PLOT})"
+
+
+SECTIONS = {
+    "artix-sike": sike,
+    "artix-sidh": sidh,
+    "artix-seeds": seeds,
+    "artix-paths": paths,
+    "time-dsp": plot,
+}

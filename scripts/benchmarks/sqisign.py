@@ -1,9 +1,10 @@
 """SQIsign's verifier: its cycles and area, and its routed time beside published software's."""
 
+from benchmarks import software
 from benchmarks.area import area_of
-from benchmarks.artix import routed_figures
+from benchmarks.artix import SQISIGN, routed_figures
 from benchmarks.common import ROUTED, cycles, table
-from isocore import build
+from isocore import Core, build
 from isocore.hashing.keccak import RATE_BYTES
 from isocore.params.sqisign import LEVELS
 from isocore.protocols.sqisign import VERIFY
@@ -11,7 +12,7 @@ from isocore.protocols.sqisign import VERIFY
 # Level 1, from the README of the crate sqisign-verify 0.6.1.
 XEON_MHZ = 2800
 SOFTWARE = {"Reference C with assembly": 11_300_000, "Reference C, portable": 18_900_000}
-LANES = (2, 3, 4, 6)
+LANES = (2, 4, 7)
 
 
 def routed() -> str:
@@ -25,8 +26,11 @@ def routed() -> str:
         )
         for name, count in SOFTWARE.items()
     )
-    own = "`sqisign1`", *routed_figures({"name": "sqisign1"})
-    return table(("SQIsign verification, level 1", *ROUTED), [own, *published])
+    own = [(f"`{flags}`", *routed_figures(design)) for flags, design in SQISIGN.items()]
+    times = software.milliseconds()
+    measured = "{:.2f} (least {:.2f})".format(*times) if times else "needs cargo"
+    crate = "`sqisign-verify` 0.6.1, on the benchmark's machine", "", "", measured, *[""] * 4
+    return table(("SQIsign verification, level 1", *ROUTED), [*own, crate, *published])
 
 
 def levels() -> str:
@@ -47,8 +51,13 @@ def levels() -> str:
 
 
 def lanes() -> str:
-    cores = [build("sqisign1", multipliers=count) for count in LANES]
-    rows = ("Cycles", *map(cycles, cores)), ("Limit", *(core.limits()[VERIFY] for core in cores))
+    def cell(core: Core) -> str:
+        return f"{cycles(core):,} ({core.limits()[VERIFY]})"
+
+    rows = (
+        (f"`{core}`", *(cell(build("sqisign1", core=core, multipliers=count)) for count in LANES))
+        for core in ("turbo", "fast")
+    )
     return table(("Multipliers", *LANES), rows)
 
 

@@ -33,8 +33,10 @@ def _shown(value: object) -> str:
 
 def _default(name: str) -> str:
     """A flag's default in words, for each core if they differ."""
+    if name == "core":
+        return "fast; turbo for SQIsign's sets"
     usual, by_core = defaults().get(name), {core: defaults(core).get(name) for core in PRESETS}
-    if name != "core" and set(by_core.values()) != {usual}:
+    if set(by_core.values()) != {usual}:
         return ", ".join(f"{_shown(value)} for {core}" for core, value in by_core.items())
     return "" if usual is None else _shown(usual)
 

@@ -12,7 +12,7 @@ from isocore.design.options import Options
 from isocore.run.inputs import parse_assignments
 
 PARAMS_HELP = f"Built-in names or TOML files. NAME=VALUE: {VALUES_HELP}"
-CORE_HELP = "Of fast, classic and small. Default: fast."
+CORE_HELP = "Of fast, turbo, classic and small. Default: each prime's own."
 TARGET_HELP = "xc7, ecp5, or estimate for no tools. Default: xc7."
 OPERATION_HELP = "What to time. Default: an exchange, or encaps + decaps."
 ROUTE_HELP = "Place and route each point, for its milliseconds. ecp5 always routes."

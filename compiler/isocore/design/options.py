@@ -18,7 +18,7 @@ from isocore.host.errors import InputError, unknown
 from isocore.host.files import from_home
 from isocore.ir.signature import Exchange
 from isocore.lang.operations import Operation
-from isocore.machine.cores import CoreOptions
+from isocore.machine.cores import CoreOptions, usual_core
 from isocore.params import parameter_file
 from isocore.params.primes import CsidhPrime, built_in, with_bound
 from isocore.protocols.catalog import default_protocols
@@ -126,7 +126,8 @@ class Options:
             params = with_bound(params, self.bound)
         if operation == "isogeny" and self.degree is None and self.program is None:
             raise InputError("the operation isogeny needs --degree, an odd divisor of p + 1")
-        core, techniques = CoreOptions(**among(CoreOptions, given)), self._techniques()
+        core = CoreOptions(**among(CoreOptions, {"core": usual_core(params)} | given))
+        techniques = self._techniques()
         program = given.get("program", ())
         file = ProgramFile.read(program) if isinstance(program, Path) else None
         protocols = given.get("protocol")

@@ -15,6 +15,7 @@ from isocore.machine.multipliers.systolic import Systolic
 from isocore.machine.multipliers.wide import Wide
 from isocore.machine.pipeline import DEEP, SHALLOW, Pipeline, Unit, Use
 from isocore.params.primes import Params
+from isocore.params.sqisign import SqisignPrime
 
 MAX_MULTIPLIERS = 32
 MIN_REGISTERS, MAX_REGISTERS = 2, 1 << 16
@@ -213,6 +214,11 @@ class CoreOptions:
     serial_hash: bool | None = None
     fp2: bool | None = None
     inverter: bool | None = None
+
+
+def usual_core(params: Params) -> str:
+    """The preset that a prime gets if none is named."""
+    return "turbo" if isinstance(params, SqisignPrime) else CoreOptions.core
 
 
 def _choice(what: str, chosen: int | None, default: int, least: int, most: int) -> int:

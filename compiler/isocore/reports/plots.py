@@ -1,4 +1,4 @@
-"""Plots of cycles against area, as SVG."""
+"""Plots of cycles or time against area, as SVG."""
 
 import io
 from collections.abc import Callable, Mapping, Sequence
@@ -19,6 +19,7 @@ class Point(NamedTuple):
     dsp: int
     cycles: int
     lut: int | None = None
+    milliseconds: float = 0  # if it was routed
 
 
 class Look(NamedTuple):

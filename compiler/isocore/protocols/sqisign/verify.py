@@ -6,6 +6,7 @@ curve must hash to the challenge. Every rule is checked on the way, and none end
 """
 
 from collections.abc import Sequence
+from functools import reduce
 from typing import NamedTuple
 
 from isocore import curves
@@ -15,7 +16,6 @@ from isocore.chains.sideline import Sideline
 from isocore.chains.techniques import Techniques
 from isocore.chains.three_point import Ladder, climb
 from isocore.curves import Conditions, Curve, Point, theta
-from isocore.curves.batches import joined
 from isocore.curves.doubling import Doubling, fastest
 from isocore.curves.montgomery import quadruple
 from isocore.lang import Bit, Bytes, Fp2, Message, select, shake256
@@ -70,6 +70,10 @@ def _is_normal(entries: Sequence[Bytes], bits: int) -> Bit:
     return is_in_range & is_lesser
 
 
+def _larger(a: Fp2, b: Fp2) -> Fp2:
+    return select(a.less_than(b), b, a)
+
+
 def _canonical(null: Point) -> tuple[Fp2, Conditions]:
     """The largest of the six values of A that the curve of this theta null point has."""
     x, z, i = null.x, null.z, Fp2(0, 1)
@@ -77,8 +81,7 @@ def _canonical(null: Point) -> tuple[Fp2, Conditions]:
     for pair in ((x, z), (x + z, x - z), (i * x + z, x + i * z)):
         r, s = (value.square().square() for value in pair)
         fractions.append(Point(2 * (r + s), r - s))
-    three = curves.affine(fractions)
-    largest = joined([*three, *(-a for a in three)], lambda a, b: select(a.less_than(b), b, a))
+    largest = reduce(_larger, [_larger(a, -a) for a in curves.affine(fractions)])
     return largest, Conditions(non_zero=tuple(fraction.z for fraction in fractions))
 
 

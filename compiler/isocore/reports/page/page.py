@@ -39,6 +39,9 @@ def _chains(traces: Sequence[Trace]) -> Iterator[Chain]:
         yield Chain(names, formula, svg)
 
 
+OPTIONAL = {Op.MUL2: "Fp2 product latency", Op.INVERT: "inversion latency"}
+
+
 def _facts(built: Build) -> Mapping[str, object]:
     core = built.core
     return {
@@ -47,6 +50,11 @@ def _facts(built: Build) -> Mapping[str, object]:
         "prime": counted(built.params.bits, "bit"),
         "product latency": counted(core.latency(Op.MUL), "cycle"),
         "product interval": counted(core.hold(Op.MUL), "cycle"),
+        **{
+            name: counted(core.latency(op), "cycle")
+            for op, name in OPTIONAL.items()
+            if op in core.ops
+        },
         "sum latency": counted(core.latency(Op.ADD), "cycle"),
         "registers": built.used["registers"],
         "ROM words": built.used["rom_words"],

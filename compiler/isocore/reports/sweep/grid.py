@@ -11,7 +11,7 @@ from isocore.design.recipe import Recipe
 from isocore.design.unused import flag
 from isocore.host import cache
 from isocore.host.errors import InputError, unknown
-from isocore.machine.cores import PRESETS, CoreOptions
+from isocore.machine.cores import PRESETS
 from isocore.params.parameter_file import to_table
 from isocore.reports.sweep.point import ESTIMATE, Point
 from isocore.reports.sweep.program import Program, helpers_of
@@ -62,16 +62,17 @@ def _as_typed(source: str, options: Options, given: Mapping[str, bytes]) -> str:
 
 def _mixes(
     sources: Sequence[str], cores: Sequence[str], counts: Sequence[int], variants: int
-) -> tuple[list[tuple[str, str, int | None]], list[str]]:
+) -> tuple[list[tuple[str, str | None, int | None]], list[str]]:
     """Every mix that can be built, and a note for each core that leaves some out."""
     for name in cores:
         if name not in PRESETS:
             raise unknown("core", name, PRESETS)
     lanes: Sequence[int | None] = counts
-    mixes = list(dict.fromkeys(product(sources, cores or [CoreOptions.core], lanes or [None])))
+    named: Sequence[str | None] = cores
+    mixes = list(dict.fromkeys(product(sources, named or [None], lanes or [None])))
     if (points := len(mixes) * variants) > MAX_POINTS:
         raise InputError(f"a sweep may have {MAX_POINTS} points, and this has {points}")
-    odd = [(s, core, n) for s, core, n in mixes if n and n % PRESETS[core].kind.phases]
+    odd = [(s, core, n) for s, core, n in mixes if core and n and n % PRESETS[core].kind.phases]
     if len(odd) == len(mixes):
         return mixes, []  # each is refused with its reason
     paired = dict.fromkeys(core for _, core, _ in odd)
