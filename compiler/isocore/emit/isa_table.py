@@ -17,6 +17,8 @@ def _latency(spec: OpSpec, core: Core) -> str:
     """As a formula: the core's latency, with letters for the parts that depend on a build."""
     terms = (
         ("M", spec.unit is UnitName.MULTIPLIER, core.multiplier.latency),
+        ("S", max(0, spec.products - 1), core.spacing),
+        ("V", spec.unit is UnitName.INVERTER, core.inverter.latency if core.inverter else 0),
         ("E", spec.steps.elements, core.element_bytes),
         ("K", spec.steps.permutations, core.permute_steps),
         ("n", spec.steps.per_byte, 0),
@@ -26,7 +28,8 @@ def _latency(spec: OpSpec, core: Core) -> str:
     return " + ".join([*letters, str(rest)])
 
 
-def _row(spec: OpSpec, any_core: Core) -> str:
+def _row(spec: OpSpec, cores: list[Core]) -> str:
+    any_core = next(core for core in cores if spec.op in core.ops)
     shallow, deep = (_latency(spec, replace(any_core, pipeline=p)) for p in (SHALLOW, DEEP))
     cells = (
         spec.op.value,
@@ -40,5 +43,5 @@ def _row(spec: OpSpec, any_core: Core) -> str:
 
 
 def isa_table() -> str:
-    any_core = configure(plain_prime(2**61 - 1), CoreOptions())
-    return "\n".join((*HEADER, *(_row(SPECS[op], any_core) for op in sorted(SPECS))))
+    cores = [configure(plain_prime(2**61 - 1), CoreOptions(name)) for name in ("fast", "turbo")]
+    return "\n".join((*HEADER, *(_row(SPECS[op], cores) for op in sorted(SPECS))))
