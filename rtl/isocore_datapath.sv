@@ -258,7 +258,7 @@ module isocore_datapath
     assign other_valid = next.pair || loaded_q || inverted_q;
     assign other_register = next.pair ? next.destination : finished_register_q;
 
-    for (genvar h = 0; h < Halves; h++) begin : gen_half
+    for (genvar h = 0; h < Halves; h++) begin : gen_side
       logic [Width-1:0] words[4];
 
       assign words[0] = h == 0 ? loaded_data_i : '0;
