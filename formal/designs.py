@@ -27,6 +27,8 @@ P32 = plain_prime((0x87 << 24) - 1)  # three 8-bit digits of zeros, for the shif
 FOLDED_P32 = plain_prime(2**32 - 5)
 # With 16-bit digits it has two slices, a lazy adder, and room for a stage in the reducer.
 P66 = plain_prime((3 << 64) - 1)
+# With 13-bit digits, `turbo` has two slices and a lazy adder, and reduces in logic.
+P45 = plain_prime((3 << 43) - 1)
 
 # Sizes of the order that the SIKE builds have, with loops nested more deeply.
 SIZES = Sizes(
@@ -42,6 +44,7 @@ SIZES = Sizes(
     hashes=True,
 )
 ENCODING = Encoding(opcode_bits=5, idle_bits=5, flag_bits=3, operand_bits=9, pointer_bits=4)
+LONG_OPCODES = replace(ENCODING, opcode_bits=6)
 
 
 class Design(NamedTuple):
@@ -59,10 +62,14 @@ def _files(image: Image, input_sizes: Sequence[int]) -> dict[str, str]:
     }
 
 
+def _encoding(core: Core) -> Encoding:
+    return LONG_OPCODES if core.fp2 or core.inverter else ENCODING
+
+
 def _without_program(
-    core: Core, input_bytes: int = SIZES.input_bytes, encoding: Encoding = ENCODING
+    core: Core, input_bytes: int = SIZES.input_bytes, encoding: Encoding | None = None
 ) -> Design:
-    hardware = Hardware(core, replace(SIZES, input_bytes=input_bytes), encoding)
+    hardware = Hardware(core, replace(SIZES, input_bytes=input_bytes), encoding or _encoding(core))
     each_operation = (0, 1, 2, 7, input_bytes // 2, input_bytes - 1, input_bytes)
     return Design(core, lambda: _files(Image(hardware, (), ()), each_operation))
 
@@ -77,7 +84,11 @@ def preset(
 def extended(params: Params, input_bytes: int = SIZES.input_bytes) -> Design:
     """A `fast` core whose words can hold `until`, `move` and `await`."""
     core = configure(params, CoreOptions())
-    return _without_program(core, input_bytes, replace(ENCODING, opcode_bits=6))
+    return _without_program(core, input_bytes, LONG_OPCODES)
+
+
+def shaped(params: Params, options: CoreOptions) -> Design:
+    return _without_program(configure(params, options))
 
 
 def reduced(kind: type[Multiplier], p: int, digit_bits: int) -> Design:
@@ -108,7 +119,8 @@ def wiping(params: Params, options: CoreOptions) -> Design:
         sizes = replace(sizes, constant_words=2, operations=1, input_bytes=8, buffer_bytes=16)
         linker = Linker(core, sizes.operations, _nothing_to_schedule)
         linker.add_wipe(sizes.wipe_entry, sizes.registers, sizes.buffer_bytes, sizes.hashes)
-        encoding = replace(ENCODING, idle_bits=linker.idle_bits, operand_bits=5, pointer_bits=2)
+        encoding = replace(_encoding(core), operand_bits=5, pointer_bits=2)
+        encoding = replace(encoding, idle_bits=linker.idle_bits)
         words = tuple(map(encoding.encode, linker.code))
         image = Image(Hardware(core, sizes, encoding), words, tuple(linker.constants))
         return _files(image, [sizes.input_bytes])

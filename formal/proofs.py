@@ -6,6 +6,7 @@ from dataclasses import replace
 from designs import (
     FOLDED_P32,
     P32,
+    P45,
     P64,
     P66,
     P105,
@@ -18,6 +19,7 @@ from designs import (
     reduced,
     wiping,
 )
+from fp2_proofs import fp2_proofs
 from inverter_proofs import inverter_proofs
 from reducer_proofs import reducers
 from tasks import BMC, HIGH, LOW, PDR, Proof
@@ -109,6 +111,8 @@ def _control() -> Iterator[Proof]:
     yield replace(
         zeroize, name="zeroize_deep", design=preset(P64, "small"), bug=stale_orders, quick=False
     )
+    stale_inversion = {"*.u_inverter.rst_ni": HIGH}
+    yield replace(zeroize, name="zeroize_turbo", design=preset(P64, "turbo"), bug=stale_inversion)
     yield replace(
         zeroize,
         name="bad_rom",
@@ -146,6 +150,13 @@ def _control() -> Iterator[Proof]:
     yield replace(timing, name="constant_time_deep", design=deep, quick=False)
     one_piece = extended(P64, input_bytes=256)
     yield replace(timing, name="constant_time_extended", design=one_piece, quick=False)
+    early_exit = {
+        f"{unit}.ending": f"{unit}.d_odd"
+        for core in ("u_left", "u_right")
+        for unit in [f"{core}.u_datapath.gen_inverter.u_inverter.u_control"]
+    }
+    turbo = preset(P64, "turbo", input_bytes=256)
+    yield replace(timing, name="constant_time_turbo", design=turbo, bug=early_exit, quick=False)
     secrecy = replace(
         any_program,
         name="bus_secrecy",
@@ -171,11 +182,12 @@ def _control() -> Iterator[Proof]:
 
 def _wipes() -> Iterator[Proof]:
     stale_lane, stale_flags = {"*.gen_lane?1?.u_lane.start_i": LOW}, {"u_flags.clear_i": LOW}
-    stale_hash = {"*.u_shake.clear_i": LOW}
+    stale_hash, stale_half = {"*.u_shake.clear_i": LOW}, {"*.u_fp2.takes_q": LOW}
     for name, params, options, bug in (
         ("shifting", P32, CoreOptions("fast", 2, digit_bits=8), stale_lane),
         ("lazy", P66, CoreOptions("fast", 2, digit_bits=16), stale_lane),
-        ("logic", P32, CoreOptions("turbo", 2, digit_bits=8), stale_lane),
+        ("logic", P32, CoreOptions("turbo", 2, digit_bits=8, fp2=False), stale_lane),
+        ("turbo", P45, CoreOptions("turbo", 2, digit_bits=13), stale_half),
         ("folding", FOLDED_P32, CoreOptions("fast", 2, digit_bits=8), stale_flags),
         ("systolic", P32, CoreOptions("classic", 2), stale_hash),
         ("deep", P32, CoreOptions("small", digit_bits=8), stale_hash),
@@ -300,6 +312,7 @@ def _systolic_parts() -> Iterator[Proof]:
 
 _GROUPS = (
     *(_adders, _memories, _control, _wipes),
-    *(_banks, _whole_multipliers, _wide_parts, reducers, _systolic_parts, inverter_proofs),
+    *(_banks, _whole_multipliers, _wide_parts, reducers, _systolic_parts),
+    *(fp2_proofs, inverter_proofs),
 )
 PROOFS = {proof.name: proof for group in _GROUPS for proof in group()}

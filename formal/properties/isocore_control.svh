@@ -3,6 +3,7 @@
 `define ACTIVITY_BITS 1024
 
 `define RAM(ram) ram.write_i, ram.write_addr_i, ram.read_addr_i
+`define HALF(half) half.u_addsub.mode_i, half.u_write.source_i
 
 // When things happen in a core, and at which addresses, as the ports of its parts show it.
 `define ACTIVITY(core) { \
@@ -13,12 +14,26 @@
   core.u_datapath.u_regfile.write_i, core.u_datapath.u_regfile.write_addr_i, \
   `RAM(core.u_datapath.u_regfile.gen_port[0].u_ram), \
   `RAM(core.u_datapath.u_regfile.gen_port[1].u_ram), \
-  core.u_datapath.u_addsub.mode_i, core.u_datapath.u_write.source_i, \
-  core.u_datapath.u_mult.start, \
+  `HALF(core.u_datapath.gen_half[0]), core.u_datapath.u_mult.start, \
   core.u_bytes.read_addr_o, core.u_bytes.write_o, core.u_bytes.write_addr_o, \
   core.u_buffer.written_o, core.u_buffer.written_word_o, core.u_bytes.flag_write_o, \
   core.u_bytes.flag_o, core.u_bytes.gen_hash.clear_q, \
   core.u_bytes.gen_hash.shift_q, core.u_bytes.gen_hash.step_q}
+
+`define OPERAND(operand) operand.takes_i, operand.doubles_i, operand.feed_i
+`define SUM(sum) sum.share_i, sum.last_i
+`define FP2(fp2) fp2.valid_i, fp2.valid_o, fp2.tag_o, fp2.bank_valid_o, fp2.bank_tag_o, \
+  `OPERAND(fp2.u_a), `OPERAND(fp2.u_b), `SUM(fp2.gen_half[0].u_sum), `SUM(fp2.gen_half[1].u_sum)
+`define INVERTER(inverter) inverter.valid_i, inverter.valid_o, inverter.tag_o, inverter.loads, \
+  inverter.wipes, inverter.u_control.busy_o, inverter.u_control.phase_q
+
+// The same for the parts that only `turbo` has. An inverter's orders are data: they steer its
+// multiplexers, within a phase whose length is fixed.
+`define TURBO_ACTIVITY(datapath) { \
+  `HALF(datapath.gen_half[1]), `FP2(datapath.gen_fp2.u_fp2), \
+  `INVERTER(datapath.gen_inverter.u_inverter), \
+  datapath.gen_gathered.gen_side[0].u_gather.source_i, \
+  datapath.gen_gathered.gen_side[1].u_gather.source_i}
 
 `define SAME_WORD(left, right) (left.addr_i != right.addr_i || left.word == right.word)
 

@@ -38,16 +38,32 @@ module isocore_timing_proof (
 
   // twins.py fills these with every register that can change `activity`.
   (* free *) logic [`CONTROL_BITS-1:0] left_control, right_control;
-  logic [`ACTIVITY_BITS-1:0] activity;
+  logic [`ACTIVITY_BITS-1:0] activity, left_turbo, right_turbo;
 
-  assign activity = `ACTIVITY(u_left);
+  if (isocore_config_pkg::Halves == 2 && isocore_config_pkg::Inverts) begin : gen_turbo
+    assign left_turbo  = `TURBO_ACTIVITY(u_left.u_datapath);
+    assign right_turbo = `TURBO_ACTIVITY(u_right.u_datapath);
+
+    always_comb begin
+      different_inversions :
+      cover (live_q && u_left.u_datapath.gen_inverter.u_inverter.first_order
+          != u_right.u_datapath.gen_inverter.u_inverter.first_order);
+      different_products_in_fp2 :
+      cover (live_q && u_left.u_datapath.gen_fp2.u_fp2.bank_valid_o
+          && u_left.u_datapath.bank_a != u_right.u_datapath.bank_a);
+    end
+  end else begin : gen_plain
+    assign {left_turbo, right_turbo} = '0;
+  end
+
+  assign activity = {left_turbo, `ACTIVITY(u_left)};
   assign agree = left_control == right_control;
 
   always_comb begin
     if (!live_q) assume (agree);
     assume (`SAME_PROGRAM_AND_DECLASSIFIED_BITS(u_left, u_right));
     same_control : assert (agree);
-    same_activity : assert (activity == `ACTIVITY(u_right));
+    same_activity : assert (activity == `ACTIVITY_BITS'({right_turbo, `ACTIVITY(u_right)}));
 
     a_secret_flag_selects :
     cover (live_q && u_left.u_flags.command_i.op == isocore_isa_pkg::OpSelect

@@ -42,6 +42,7 @@ module isocore_zeroize_proof
           && !u_core.u_bytes.store_i && !u_core.u_bytes.write_o && !u_core.u_bytes.loaded_o
           && !u_core.u_datapath.u_short.valid_i && !u_core.u_datapath.u_short.valid_o
           && !u_core.u_datapath.u_mult.valid_i && !u_core.u_datapath.u_mult.valid_o
+          && !u_core.u_datapath.product_valid && !u_core.u_datapath.other_valid
           && !u_core.u_datapath.u_regfile.write_i
           && !u_core.u_datapath.u_regfile.gen_port[0].u_ram.write_i
           && !u_core.u_datapath.u_regfile.gen_port[1].u_ram.write_i);
@@ -69,5 +70,35 @@ module isocore_zeroize_proof
 
     zeroize_in_an_operation : cover (live_q && !wiping_q && running && zeroize_i);
     a_fault_is_reported : cover (was_wiping_q && done_o && status_o == StatusFault);
+  end
+
+  logic cuts_work_short;
+  assign cuts_work_short = live_q && !wiping_q && zeroize_i;
+
+  if (Halves == 2) begin : gen_fp2
+    `define FP2 u_core.u_datapath.gen_fp2.u_fp2
+
+    always_comb begin
+      if (was_reset_q) begin
+        no_step_is_planned : assert (!`FP2.valid_i && `FP2.plan_q == '0 && !`FP2.valid_o);
+        open_sums_are_dropped :
+        assert (`FP2.uses_q.last && !`FP2.uses_q.low.takes && !`FP2.uses_q.high.takes);
+      end
+      zeroize_inside_a_product : cover (cuts_work_short && `FP2.plan_q[1].step.valid);
+      zeroize_in_a_pair : cover (cuts_work_short && u_core.u_datapath.soon.pair);
+    end
+  end
+
+  if (Inverts) begin : gen_inverter
+    `define INVERTER u_core.u_datapath.gen_inverter.u_inverter
+
+    always_comb begin
+      if (was_reset_q) begin
+        no_inversion_runs :
+        assert (!`INVERTER.valid_i && !`INVERTER.load_q && !`INVERTER.busy && !`INVERTER.valid_o
+            && `INVERTER.u_control.phase_q == '0 && `INVERTER.wipe_q);
+      end
+      zeroize_in_an_inversion : cover (cuts_work_short && `INVERTER.busy);
+    end
   end
 endmodule
