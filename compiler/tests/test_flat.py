@@ -114,7 +114,15 @@ def test_a_lazy_core_from_unknown_state(cli):
 
 
 @long
-@pytest.mark.parametrize("core", ["fast --multipliers 2", "classic --multipliers 2", "small"])
+@pytest.mark.parametrize(
+    "core",
+    [
+        "fast --multipliers 2",
+        "classic --multipliers 2",
+        "small",
+        "turbo --digit-bits 11 --multipliers 2",
+    ],
+)
 def test_sidh_public_keys(cli, core):
     secrets = keys(P64)
     expected = expected_exchange(P64, secrets)

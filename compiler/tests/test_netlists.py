@@ -52,6 +52,7 @@ def netlist_simulator(build, family, design, work):
         ("xc7", P64, "small", {"digit_bits": 11}),  # few enough bits for the shifting reduction
         ("xc7", P105, "small", {"digit_bits": 12}),  # lazy, and its reducer's DSPs have a stage
         ("xc7", P64, "fast", {"multipliers": 1}),  # its columns have seven addends
+        ("xc7", P64, "turbo", {"digit_bits": 11, "multipliers": 2}),  # it reduces in logic
         ("xc7", P64, "classic", {"multipliers": 2}),
         ("ecp5", P64, "small", {}),
         ("ecp5", P64, "fast", {"multipliers": 1, "digit_bits": 18, "tile": (18, 18)}),

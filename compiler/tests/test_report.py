@@ -192,6 +192,20 @@ def check_timeline(card, routine, lanes):
     assert bound == pytest.approx(100 * routine["lower_bound"] / routine["cycles"], abs=0.01)
 
 
+def test_turbos_page_draws_each_product_of_an_instruction(home, sidh):
+    design = *sidh, "--core", "turbo", "--digit-bits", 11, "--multipliers", 3
+    page = Page(home / "turbo.html", *design, "--counts", 3)
+    built = answer("build", *design, "-o", home / "turbo")
+    routines = {routine["name"]: routine for routine in built["routines"]}
+    drawn = {name: card for name, card in page.cards("schedules").items() if name in routines}
+    assert "quadruple+evaluate_4" in "".join(drawn)
+    for name, card in drawn.items():
+        check_timeline(card, routines[name], lanes=3)
+    assert all(o["instructions"] < o["products"] for o in built["operations"])
+    facts = text(page.root.find(".//header"))
+    assert "Fp2 product latency" in facts and "inversion latency" in facts
+
+
 def test_significant_blocks_have_true_timelines(page, built):
     cards = page.cards("schedules")
     total = sum(operation["cycles"] for operation in built["operations"])

@@ -1,7 +1,7 @@
 """Area and logic delay from Yosys, each beside the cycles of the same build."""
 
 from dataclasses import astuple
-from functools import cache
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 from benchmarks.common import ROOT, cycles, table
@@ -99,10 +99,10 @@ def areas() -> str:
     return table(("`isocore synth`", *HEADINGS), rows)
 
 
-def units() -> str:
-    found = build("p751").synthesise("xc7").units
+def units(name: str) -> str:
+    found = build(name).synthesise("xc7").units
     rows = ((label, *astuple(area)) for label, area in found.items())
-    return table(("Unit of `p751`", "LUT", "Flip-flops", "DSP", "Block RAMs"), rows)
+    return table((f"Unit of `{name}`", "LUT", "Flip-flops", "DSP", "Block RAMs"), rows)
 
 
 def classic_areas() -> str:
@@ -142,7 +142,8 @@ def plot() -> str:
 SECTIONS = {
     "headline": headline,
     "area": areas,
-    "units": units,
+    "units": partial(units, "p751"),
+    "turbo-units": partial(units, "sqisign1"),
     "classic-area": classic_areas,
     "cycles-dsp": plot,
 }

@@ -111,9 +111,19 @@ def csidh() -> str:
     return table(("", *headings), rows)
 
 
+def csidh_on_turbo() -> str:
+    designs = {"--core turbo": False, "--core turbo --fp2": True}
+    rows = (
+        (f"`{flags}`", *_mean_cycles(build("csidh512", core="turbo", fp2=fp2)))
+        for flags, fp2 in designs.items()
+    )
+    return table(("`csidh512` with", "Action", "Validation"), rows)
+
+
 SECTIONS = {
     "degree-12203": degree_12203,
     "crossover": crossover,
     "largest-degree": largest_degree,
     "csidh": csidh,
+    "csidh-turbo": csidh_on_turbo,
 }

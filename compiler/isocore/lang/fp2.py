@@ -24,7 +24,7 @@ class Fp2:
 
     re: Fp
     im: Fp
-    is_pair = True  # on an Fp2-wide core, the two share a register
+    _shares_a_register = True  # on an Fp2-wide core
 
     def __init__(self, re: Fp | int, im: Fp | int = 0) -> None:
         object.__setattr__(self, "re", _element(re))

@@ -81,7 +81,7 @@ def highs_in(shape: Shape) -> Highs:
         if part[0] != "node":
             return [False] * (part[0] == "leaf")
         inner = [mark for child in part[4:] for mark in marks(child)]
-        return [False, True, *inner[2:]] if getattr(part[1], "is_pair", False) else inner
+        return [False, True, *inner[2:]] if hasattr(part[1], "_shares_a_register") else inner
 
     return tuple(place for place, is_high in enumerate(marks(shape)) if is_high)
 
