@@ -225,7 +225,7 @@ def test_operands_that_fit_their_registers_but_not_a_product(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("f", "cause"), [(0, "offset is too small"), (2, "offset is too small"), (7, "out of range")]
+    ("f", "cause"), [(0, "offset is too small"), (2, "offset is too small"), (7, "no such offset")]
 )
 def test_a_wrong_offset(f, cause):
     """What it takes away may be a little above 4p."""

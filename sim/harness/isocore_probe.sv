@@ -23,7 +23,7 @@ module isocore_probe #(
 endmodule
 
 bind isocore_datapath isocore_probe #(
-    .Width   (isocore_config_pkg::Halves * isocore_config_pkg::Width),
+    .Width   ($bits(result_q)),
     .AddrBits(isocore_config_pkg::RegisterBits)
 ) u_probe (
     .clk_i,
