@@ -155,7 +155,7 @@ def test_a_multiplier_that_is_quicker_than_the_adder(checkout):
 def test_a_high_opcode_widens_only_the_programs_that_use_it(checkout):
     """`sub` moves past 31, and a new instruction takes its number."""
     isa = "compiler/isocore/machine/isa.py"
-    checkout.edit(isa, r"    SUB = 2\n", "    PAUSE = 2\n    SUB = 35\n")
+    checkout.edit(isa, r"    SUB = 2\n", "    PAUSE = 2\n    SUB = 40\n")
     checkout.edit(isa, r"(?=steer\(Op.NOP)", 'steer(Op.PAUSE, "", "Nothing."), ')
     assert checkout.check_every_instruction()["encoding"]["opcode_bits"] == 6
 

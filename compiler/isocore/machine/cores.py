@@ -244,9 +244,9 @@ def configure(params: Params, options: CoreOptions) -> Core:
         raise InputError(f"--fp2 needs the wide multiplier, and {options.core} has another")
     budget = LONG_PRIME_DSP_BUDGET if params.bits > LONG_PRIME_BITS else DSP_BUDGET
     wanted = Wanted(params, digit_bits, options.tile, pipeline.dsp_stages, fp2)
-    multiplier = preset.kind.design(
-        wanted._replace(dsp_budget=None if preset.multipliers else budget)
-    )
+    if preset.multipliers is None:
+        wanted = wanted._replace(dsp_budget=budget, lanes=options.multipliers)
+    multiplier = preset.kind.design(wanted)
     # One product starts in a cycle, so more lanes than the cycles of one would never be busy.
     usual = preset.multipliers or max(1, min(budget // multiplier.dsp, multiplier.interval))
     lanes = _choice("--multipliers", options.multipliers, usual, 1, MAX_MULTIPLIERS)

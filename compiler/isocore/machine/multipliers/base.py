@@ -30,6 +30,7 @@ class Wanted(NamedTuple):
     dsp_stages: int
     fp2: bool = False  # asked only of a kind that `takes_fp2`
     dsp_budget: int | None = None  # for all lanes, on a core that takes as many as it can use
+    lanes: int | None = None  # on such a core, if they are given
 
 
 class Claim(NamedTuple):

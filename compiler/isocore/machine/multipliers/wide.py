@@ -115,7 +115,11 @@ class Wide(Multiplier):
             lazy=lazy,
             fp2=wanted.fp2,
         )
-        return on_dsps if wanted.dsp_budget is None else on_dsps._best_for(wanted.dsp_budget)
+        return (
+            on_dsps
+            if wanted.dsp_budget is None
+            else on_dsps._best_for(wanted.dsp_budget, wanted.lanes)
+        )
 
     def in_logic(self) -> Self | None:
         """The same multiplier with no DSP in its reduction, if the zero bits can hide that."""
@@ -131,14 +135,15 @@ class Wide(Multiplier):
         # Many tiles can outgrow the spare bits that a very short digit allows.
         return kind if WideSizes.of(kind).column_bits <= 2 * self.digit_bits else None
 
-    def _best_for(self, budget: int) -> Self:
+    def _best_for(self, budget: int, given_lanes: int | None) -> Self:
         """A short constant is always cheaper in logic. A long one must buy lanes that matter."""
         in_logic = self.in_logic()
         if in_logic is None:
             return self
         lanes, more_lanes = (min(budget // kind.dsp, self.interval) for kind in (self, in_logic))
         is_short = in_logic.logic_stages < logic_reducer.MOST_STAGES
-        return in_logic if is_short or lanes < min(more_lanes, ENOUGH_LANES) else self
+        needed = given_lanes or min(more_lanes, ENOUGH_LANES)
+        return in_logic if is_short or lanes < min(needed, more_lanes) else self
 
     def largest_product(self, a: int, b: int) -> int:
         if self.zero_bits:
