@@ -133,7 +133,7 @@ def add_the_manuals_multiplier(checkout):
         (checkout.root / name).parent.mkdir(exist_ok=True)
         (checkout.root / name).write_text(text)
     importing, preset = registration.splitlines()
-    checkout.edit(registry, r"(?=from isocore.params)", f"{importing}\n")
+    checkout.edit(registry, r"(?=from isocore.params.primes)", f"{importing}\n")
     checkout.edit(registry, r"(?<=PRESETS = \{\n)", f"{preset}\n")
     return [line.removeprefix("isocore ") for line in commands.splitlines()]
 
