@@ -1,5 +1,6 @@
 """The configurations of the RTL that the proofs are about."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple, NoReturn
@@ -87,8 +88,18 @@ def extended(params: Params, input_bytes: int = SIZES.input_bytes) -> Design:
     return _without_program(core, input_bytes, LONG_OPCODES)
 
 
-def shaped(params: Params, options: CoreOptions) -> Design:
-    return _without_program(configure(params, options))
+def sliced(params: Params, options: CoreOptions, slice_bits: int) -> Design:
+    """Narrower slices than the RTL's 48 bits put more carries into a sum that is still solvable."""
+    design, package = _without_program(configure(params, options)), "isocore_slice_pkg.sv"
+
+    def files() -> dict[str, str]:
+        found = design.files()
+        [name] = (name for name in found if name.endswith(package))
+        found[name], count = re.subn(r"SliceBits = \d+;", f"SliceBits = {slice_bits};", found[name])
+        assert count == 1
+        return found
+
+    return Design(design.core, files)
 
 
 def reduced(kind: type[Multiplier], p: int, digit_bits: int) -> Design:

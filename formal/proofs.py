@@ -156,7 +156,7 @@ def _control() -> Iterator[Proof]:
         for unit in [f"{core}.u_datapath.gen_inverter.u_inverter.u_control"]
     }
     turbo = preset(P64, "turbo", input_bytes=256)
-    yield replace(timing, name="constant_time_turbo", design=turbo, bug=early_exit, quick=False)
+    yield replace(timing, name="constant_time_turbo", design=turbo, bug=early_exit)
     secrecy = replace(
         any_program,
         name="bus_secrecy",

@@ -39,13 +39,13 @@ module isocore_fp2_proof
     return int'(kind == OfSquare) + step * StepSpacing;
   endfunction
 
-  function automatic logic [1:0][Width-1:0] operands(product_e kind, int step, word_t a0, a1, b0, b1);
+  function automatic word_t [1:0] operands(product_e kind, int step, word_t a0, a1, b0, b1);
     if (kind == OfSquare) return step == 0 ? {a0 << 1, b1} : {a0 + a1, b0 - b1 + LargestElement};
     return step == 0 ? {a0, b0} : step == 1 ? {a1, b1} : {a0 + a1, b0 + b1};
   endfunction
 
   // The high half and the low one, from the products of the steps.
-  function automatic logic [1:0][Width-1:0] result(product_e kind, word_t first, second, third);
+  function automatic word_t [1:0] result(product_e kind, word_t first, second, third);
     case (kind)
       OfLow: return {word_t'(0), first};
       OfHalves: return {second, first};
@@ -148,7 +148,8 @@ module isocore_fp2_proof
 
       if (ends[n]) own_tag : assert (tag_o == tags_q[Announced+Last]);
       if (aged[Summed+Last]) begin
-        right_halves : assert ({halves[1], halves[0]} == result(Kind, taken[0], taken[1], taken[2]));
+        right_halves :
+        assert ({halves[1], halves[0]} == result(Kind, taken[0], taken[1], taken[2]));
       end
       another_follows_at_once : cover (aged[Summed+Last] && asked_q[Summed-1]);
     end
