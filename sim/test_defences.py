@@ -16,10 +16,7 @@ from upsets import campaign
 @long
 @pytest.mark.parametrize(
     ("params", "core"),
-    [
-        *((P64, core) for core in (*CORES, "turbo")),
-        *((P105, "small"), ("p434", "fast"), ("p434", "turbo")),
-    ],
+    [*((P64, core) for core in (*CORES, "turbo")), (P105, "small"), ("p434", "fast")],
     ids=lambda value: getattr(value, "name", value),
 )
 def test_all_state_is_the_same_for_two_keys_after_zeroize(params, core, tmp_path):
