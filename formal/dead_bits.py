@@ -9,6 +9,7 @@ import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
+from isocore.machine.multipliers import logic_reducer
 from isocore.machine.multipliers.base import Multiplier, ceil_div, ones
 from isocore.machine.multipliers.wide import QUOTIENT_LOOP, WideSizes
 
@@ -44,6 +45,10 @@ def _columns(kind: Multiplier, grid: Grid, offset: int, count: int) -> list[int]
         for r, row in enumerate(grid)
         for j, largest in enumerate(row)
     ]
+    return _sliced(kind, placed, count)
+
+
+def _sliced(kind: Multiplier, placed: Sequence[int], count: int) -> list[int]:
     top = ones(kind.digit_bits)
     return [sum(value >> c * kind.digit_bits & top for value in placed) for c in range(count)]
 
@@ -51,6 +56,13 @@ def _columns(kind: Multiplier, grid: Grid, offset: int, count: int) -> list[int]
 def _window(columns: list[int]) -> list[int]:
     """Each step moves a window down one column."""
     return [sum(columns[c:]) for c in range(len(columns))]
+
+
+def _tiles(kind: Multiplier) -> list[int]:
+    """The bits that each tile of isocore_logic_reducer can set in its window."""
+    offset, digit = kind.zero_bits - kind.digit_bits, ones(kind.digit_bits)
+    tiles = logic_reducer.tiles(kind.prime + 1 >> kind.zero_bits, kind.logic_stages)
+    return [ones((digit * factor).bit_length()) << offset + low for factor, low in tiles]
 
 
 def _largest(kind: Multiplier) -> Iterator[tuple[str, Grid | list[int]]]:
@@ -61,7 +73,14 @@ def _largest(kind: Multiplier) -> Iterator[tuple[str, Grid | list[int]]]:
     low = _window(_columns(kind, leaving, 0, sizes.spread))
 
     bits, offset, window = kind.prime.bit_length() - kind.zero_bits, 0, [0] * sizes.columns
-    if kind.zero_bits:
+    reducing: Grid = []
+    reduced: Grid = []
+    if kind.logic_stages:
+        reduction = [[0] * (ceil_div(bits, kind.limb_bits) + step)] * sizes.rows
+        window = _window(_sliced(kind, _tiles(kind), sizes.columns))
+        yield "logic_reducer.window_o logic_reducer.gen_column.gen_sum.total", window
+        yield "logic_reducer.gen_column.base", [*window[1:], 0]
+    elif kind.zero_bits:
         reducing, reduced = _array(kind, kind.prime + 1 >> kind.zero_bits, bits, step)
         left = [(row + [0] * step)[:step] for row in reducing]
         reduction = [first + rest for first, rest in zip(left, reducing, strict=True)]
@@ -102,7 +121,7 @@ def _largest(kind: Multiplier) -> Iterator[tuple[str, Grid | list[int]]]:
     yield "wide_mult.gen_column.with_spill_q", with_spill
     yield "wide_mult.gen_column.with_carry wide_mult.gen_column.waited", with_carry
     yield "wide_mult.with_window_q column_sum.base_i", with_window
-    yield "wide_mult.total column_sum.columns_o", total
+    yield "wide_mult.total wide_mult.with_reduction column_sum.columns_o", total
 
 
 def _elements(values: Sequence[int | list[int]]) -> Iterator[tuple[str, int]]:

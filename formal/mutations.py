@@ -2,8 +2,8 @@
 
 A change is written beside the original, under a condition, so one simulator holds any number.
 That leaves out what is fixed at elaboration: parameters, widths, part-selects, the bounds of
-loops, generate conditions, and functions that only compute constants.
-Assertions are left out too.
+loops, generate conditions and indices, and functions that only compute constants.
+Assertions are left out too, and the `unused` signals that only quiet the linters.
 """
 
 from collections.abc import Callable, Iterable, Iterator
@@ -64,10 +64,17 @@ class Mutation(NamedTuple):
         return f"{self.module}: {right} => {wrong or 'dropped'}"
 
 
+def _is_generated(name: Any) -> bool:
+    """Whether it picks a generate block, as `gen_slice[k-1]` does."""
+    return bool(name.identifier.valueText.startswith("gen_"))
+
+
 def _running(node: Any, inside: bool = False) -> Iterator[Any]:
     """The nodes that are evaluated as the design runs."""
     kind = node.kind.name
-    if kind in FIXED:
+    if kind in FIXED or (kind == "IdentifierSelectName" and _is_generated(node)):
+        return
+    if kind == "AssignmentExpression" and str(node.left).strip().startswith("unused"):
         return
     if inside:
         yield node

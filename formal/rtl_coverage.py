@@ -21,7 +21,7 @@ from isocore.machine.multipliers import Multiplier
 from isocore.machine.multipliers.wide import Wide
 
 BENCHES = (
-    "sim/test_system.py",
+    "sim/test_system.py::test_programs",
     "sim/test_core.py::test_core[small]",
     "sim/test_top.py",
     "sim/test_serial.py",
@@ -60,10 +60,17 @@ def _multiplier(package: str) -> tuple[Multiplier, int]:
     value = {name: int(digits, 16 if is_hex else 10) for name, is_hex, digits in found}
     names = ("Modulus", "Modulus", "GuardBits", "Width", "Digits", "DigitBits", "LaneLatency")
     prime, modulus, guard_bits, width, digits, digit_bits, latency = (value[n] for n in names)
-    shape = {f"{name.lower()}_bits": value[f"{name}Bits"] for name in ("Row", "Limb", "Zero")}
-    sizes = (prime, modulus, guard_bits, width, digits, digit_bits, latency, digits, 0)
-    stages, lazy = value["DspStages"], "AdderReduces = 1'b0" in package
-    return Wide(*sizes, **shape, dsp_stages=stages, lazy=lazy), value["Lanes"]
+    kind = Wide(
+        *(prime, modulus, guard_bits, width, digits, digit_bits, latency, digits, 0),
+        row_bits=value["RowBits"],
+        limb_bits=value["LimbBits"],
+        zero_bits=value["ZeroBits"],
+        dsp_stages=value["DspStages"],
+        logic_stages=value["LogicStages"],
+        lazy="AdderReduces = 1'b0" in package,
+        fp2=value["Halves"] == 2,
+    )
+    return kind, value["Lanes"]
 
 
 def read(paths: Iterable[Path]) -> Counter[Point]:

@@ -5,6 +5,7 @@ The exit status is 1 if too few are caught, or if a survivor is not explained in
 
 import argparse
 import os
+import re
 import sys
 from collections import Counter
 from collections.abc import Mapping
@@ -20,6 +21,7 @@ from proofs import PROOFS
 from survivors import EQUIVALENT
 
 from isocore.host import cache
+from isocore.host.errors import CheckError
 
 COUNT = 200
 TARGET = 95
@@ -36,17 +38,19 @@ SOURCES = {module: path.read_text() for module, path in instrumented.RTL.items()
 Text = TypeVar("Text", str, bytes)
 
 
-def sample(seed: int) -> dict[str, Mutation]:
+def sample(seed: int, count: int, modules: str) -> dict[str, Mutation]:
     """Names come from the text, so an edit to the RTL leaves the other lines' mutants alone."""
     every: dict[str, Mutation] = {}
     for module, source in SOURCES.items():
+        if not re.search(modules, module):
+            continue
         lines, seen = source.splitlines(), Counter[str]()
         for mutant in mutations(module, source):
             text = f"{lines[mutant.line - 1].strip()} {mutant}"
             seen[text] += 1
             every[cache.digest(text, str(seen[text]))[:8]] = mutant
-    print(f"{COUNT} of {len(every):,} possible mutants, from seed {seed}")
-    drawn = sorted(every, key=lambda name: cache.digest(str(seed), name))[:COUNT]
+    drawn = sorted(every, key=lambda name: cache.digest(str(seed), name))[:count]
+    print(f"{len(drawn)} of {len(every):,} possible mutants, from seed {seed}")
     return {name: every[name] for name in sorted(drawn, key=every.__getitem__)}
 
 
@@ -69,9 +73,13 @@ def _with_all(mutants: list[Mutation], files: dict[str, bytes], _: str) -> dict[
 def _proof_fails(name: str, mutant: Mutation) -> bool:
     """Only a trace from the first cycle counts, and not an induction that no longer closes."""
     source = planted(SOURCES[mutant.module], [(mutant, "1'b1")])
-    folder = tasks.stage(
-        PROOFS[name], design=_replaced(PROOFS[name].design.files(), {mutant.module: source})
-    )
+    design = _replaced(PROOFS[name].design.files(), {mutant.module: source})
+    try:
+        folder = tasks.stage(PROOFS[name], design=design)
+    except CheckError as error:
+        if "index-oob" not in str(error):
+            raise
+        return False  # slang refuses an index that is out of range, which is no catch by a proof
     verdict = tasks.run(folder, "prove")
     if verdict.status == "UNKNOWN":
         verdict = tasks.run(folder, "refute")
@@ -102,9 +110,15 @@ class Campaign:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--count", type=int, default=COUNT, help="how many to draw")
+    parser.add_argument(
+        "--modules", default="", metavar="REGEX", help="draw from the modules whose names match"
+    )
     parser.add_argument("names", nargs="*", metavar="NAME", help="run only these mutants")
     arguments = parser.parse_args()
-    mutants, campaign = sample(arguments.seed), Campaign()
+    mutants, campaign = sample(arguments.seed, arguments.count, arguments.modules), Campaign()
+    if not mutants:
+        parser.error("--count and --modules leave no mutant to draw")
     if unknown := set(arguments.names) - set(mutants):
         parser.error(f"seed {arguments.seed} has no mutant named {min(unknown)}")
     tally = Counter(dict.fromkeys((BENCH, PROOF, EXPLAINED, UNEXPLAINED), 0))
@@ -122,7 +136,7 @@ def main() -> int:
     print("\n|", " | ".join(["Mutants", *tally]), "|\n" + "|--:" * 5 + "|")
     print("|", " | ".join(map(str, [tally.total(), *tally.values()])), "|")
     survivors = tally[EXPLAINED] + tally[UNEXPLAINED]
-    return tally[UNEXPLAINED] > 0 or 100 * survivors > (100 - TARGET) * COUNT
+    return tally[UNEXPLAINED] > 0 or 100 * survivors > (100 - TARGET) * len(mutants)
 
 
 if __name__ == "__main__":

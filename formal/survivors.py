@@ -5,4 +5,6 @@ EQUIVALENT = {
         can set one, and the program checker rejects the use of a pointer that is not bound.""",
     "b3af251d": """isocore_sequencer shifts ones into the top of the loop stack, where the next
         statement overwrites them.""",
+    "e84d2198": """isocore_inverter gives ones to its highest slice as the bits from above. That
+        slice extends its own sign, and does not read them.""",
 }

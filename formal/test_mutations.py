@@ -7,6 +7,8 @@ SOURCE = """module m #(parameter int N = 2 + 2) (input logic clk, a, b, output l
   function automatic logic used(logic x); return !x; endfunction
   localparam int K = fixed();
   assign y = {N{used(a)}};
+  assign unused_top = ^y[N-1];
+  assign w = gen_slice[N-1].sum;
   always_ff @(posedge clk) for (int k = 0; k < N; k++) if (a && b) z[k] <= y[k+:1];
 `ifndef SYNTHESIS
   always_ff @(posedge clk) if (a || b) assert (y != z);
