@@ -27,6 +27,9 @@ RECIPES = (
     Recipe(FEW_ZERO_BITS, CoreOptions("fast", 3, harden=True), effort=0, protocols=("sike",)),
     Recipe(load("sqisign1"), effort=0),
     Recipe(FEW_ZERO_BITS, CoreOptions("classic", 4), effort=0),
+    Recipe(load("p751"), CoreOptions("turbo", 2), effort=0),  # lazy, Fp2, and reduces in logic
+    Recipe(FEW_ZERO_BITS, CoreOptions("turbo"), effort=0, protocols=("sike",)),  # folds, Fp2
+    Recipe(load("sqisign1"), CoreOptions("turbo", 2, fp2=False), effort=0),  # inverts
     Recipe(FEW_ZERO_BITS, CoreOptions("small"), effort=0, protocols=("sike",), prefix="other"),
 )
 # Selections that must be empty, or hold one wire, once the design is flat.
