@@ -34,7 +34,7 @@ CATCHERS = {
     "invert/": (TURBO, "inverter", "zeroize_turbo", LAZY_TURBO),
     "mult/fp2/": (TURBO, LAZY_TURBO, "zeroize_turbo", "fp2_mult_1"),
     "gather": (TURBO, "gather"),
-    "datapath": (TURBO, LAZY_TURBO, "zeroize_turbo", *WHOLE_CORE),
+    "datapath": (TURBO, LAZY_TURBO, "zeroize_turbo", "high_half", *WHOLE_CORE),
     "isocore_pipe": (SHIFTING, SYSTOLIC, DEEP, "delay_line"),
     "mult_bank|delay|fanout": (SHIFTING, SYSTOLIC, DEEP, "bank_wide", "bank_systolic"),
     "column_sum": (SHIFTING, FOLDING, "columns_folding"),

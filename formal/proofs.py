@@ -114,6 +114,14 @@ def _control() -> Iterator[Proof]:
     stale_inversion = {"*.u_inverter.rst_ni": HIGH}
     yield replace(zeroize, name="zeroize_turbo", design=preset(P64, "turbo"), bug=stale_inversion)
     yield replace(
+        any_program,
+        name="high_half",
+        top="isocore_high_half_proof",
+        design=preset(P64, "turbo"),
+        bug={"*.gen_side?1?.u_gather.source_i": HIGH},
+        reach=4,
+    )
+    yield replace(
         zeroize,
         name="bad_rom",
         top="isocore_bad_rom_proof",
