@@ -7,4 +7,6 @@ EQUIVALENT = {
         statement overwrites them.""",
     "e84d2198": """isocore_inverter gives ones to its highest slice as the bits from above. That
         slice extends its own sign, and does not read them.""",
+    "12efed31": """isocore_datapath lets every slice of a constant or a moved word pass a carry.
+        None of them makes one, so there is none to pass.""",
 }
