@@ -17,7 +17,12 @@ SIKE: dict[str, dict[str, Any]] = {
     "p434": {"name": "p434", "protocol": "sike"},
     "p434 --core turbo": {"name": "p434", "protocol": "sike", "core": "turbo"},
     "p751": {"name": "p751", "protocol": "sike"},
-    "p751 --core turbo": {"name": "p751", "protocol": "sike", "core": "turbo"},
+    "p751 --core turbo --multipliers 4": {
+        "name": "p751",
+        "protocol": "sike",
+        "core": "turbo",
+        "multipliers": 4,
+    },
 }
 SQISIGN: dict[str, dict[str, Any]] = {
     "sqisign1": {"name": "sqisign1"},

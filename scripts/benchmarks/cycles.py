@@ -54,4 +54,25 @@ def odd_power() -> str:
     return table(("Prime", "SIDH exchange with `--no-odd-power`"), rows)
 
 
-SECTIONS = {"primes": primes, "techniques": techniques, "odd-power": odd_power}
+def turbo() -> str:
+    def row(name: str, lanes: int | None) -> tuple[object, ...]:
+        sike = build(name, core="turbo", protocol="sike", multipliers=lanes)
+        core = sike.target.core
+        return (
+            name,
+            core.lanes,
+            core.lanes * core.multiplier.dsp,
+            core.latency(Op.MUL2),
+            cycles(sike),
+        )
+
+    rows = (row(*design) for design in (("p434", None), ("p751", None), ("p751", 4)))
+    return table(("Prime", "Lanes", "DSP", "Latency in Fp2", "SIKE encaps + decaps"), rows)
+
+
+SECTIONS = {
+    "primes": primes,
+    "turbo-cycles": turbo,
+    "techniques": techniques,
+    "odd-power": odd_power,
+}
