@@ -1,5 +1,6 @@
 """Area and logic delay from Yosys, each beside the cycles of the same build."""
 
+from collections.abc import Callable
 from dataclasses import astuple
 from functools import cache, partial
 from typing import Any, NamedTuple
@@ -139,7 +140,7 @@ def plot() -> str:
     return f"![Cycles against DSP count, for isocore and for the published design]({PLOT})"
 
 
-SECTIONS = {
+SECTIONS: dict[str, Callable[[], str]] = {
     "headline": headline,
     "area": areas,
     "units": partial(units, "p751"),
