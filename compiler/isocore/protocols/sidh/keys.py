@@ -34,13 +34,23 @@ def malformations(pk: Bytes, discriminant: Fp) -> Faults:
     }
 
 
+def _never_zero(value: Fp) -> Fp:
+    return select(value.is_zero(), Fp(1), value)
+
+
 def scales(seed: Bytes | None, purpose: str) -> list[Fp2]:
     """The z-coordinates of three points: ones, or random numbers that are never zero."""
     if seed is None:
         return [Fp2(1)] * 3
     size = 6 * parameters().element_bytes
     drawn = public_key_from(shake256(size, seed, Bytes(purpose.encode())))
-    return [Fp2(select(z.re.is_zero(), Fp(1), z.re), z.im) for z in drawn]
+    return [Fp2(_never_zero(z.re), z.im) for z in drawn]
+
+
+def curve_scale(seed: Bytes, purpose: str) -> Fp:
+    """A random factor for both constants of a curve. It lies in Fp, so real constants stay real."""
+    drawn = shake256(parameters().element_bytes, seed, Bytes(f"{purpose} curve".encode()))
+    return _never_zero(Fp.from_bytes(drawn))
 
 
 def projective(xs: Sequence[Fp2], zs: Sequence[Fp2]) -> list[Point]:

@@ -17,7 +17,13 @@ from isocore.params.bases import START_A, alice_basis, bob_basis, doublings_of_q
 from isocore.params.primes import SidhPrime
 from isocore.protocols.scheme import SEED, Request
 from isocore.protocols.sidh.formulas import Multiply, chosen_formulas
-from isocore.protocols.sidh.keys import projective, public_key_bytes, public_key_from, scales
+from isocore.protocols.sidh.keys import (
+    curve_scale,
+    projective,
+    public_key_bytes,
+    public_key_from,
+    scales,
+)
 
 START_CURVE = Curve(Fp2((START_A + 2) // 4), Fp2(1))
 
@@ -42,14 +48,25 @@ class _RealCurve(NamedTuple):
     def of(curve: Curve) -> "_RealCurve":
         return _RealCurve(curve.a24.norm(), curve.c24 * curve.a24.conjugate())
 
+    def scaled(self, scale: Fp) -> "_RealCurve":
+        return _RealCurve(self.a24 * scale, self.c24 * scale)
+
     @property
     def curve(self) -> Curve:
         return Curve(Fp2(self.a24), self.c24)
 
 
-# A routine knows nothing of its arguments, so these two build in what is known of a first curve.
+def _scaled_start(scale: Fp) -> Curve:
+    return Curve(START_CURVE.a24 * scale, START_CURVE.c24 * scale)
+
+
+# A routine knows nothing of its arguments, so these three build in what is known of a first curve.
 def multiply_at_start(multiply: Multiply, point: Point) -> Point:
     return multiply(point, START_CURVE)
+
+
+def multiply_at_scaled_start(multiply: Multiply, point: Point, scale: Fp) -> Point:
+    return multiply(point, _scaled_start(scale))
 
 
 def multiply_at_key(multiply: Multiply, point: Point, real: _RealCurve) -> Point:
@@ -116,11 +133,19 @@ class Party:
         basis, carried = (projective([Fp2(*x) for x in xs], zs) for xs in (own, other))
         table = doublings_of_q(self.params, own, self.key_bits) if self._table_pays(paired) else ()
         multiply = self._degree.multiply
-        ladder = Ladder(basis, START_CURVE, table)
-        return _Start(ladder, carried, lambda point: (multiply_at_start, multiply, point))
+        if seed is None:
+            ladder = Ladder(basis, START_CURVE, table)
+            return _Start(ladder, carried, lambda point: (multiply_at_start, multiply, point))
+        scale = curve_scale(seed, "k")
+        ladder = Ladder(basis, _scaled_start(scale), table)
+        return _Start(
+            ladder, carried, lambda point: (multiply_at_scaled_start, multiply, point, scale)
+        )
 
     def _from_key(self, pk: Sequence[Fp2], seed: Bytes | None) -> _Start:
         multiply, real = self._degree.multiply, _RealCurve.of(curves.curve_through(*pk))
+        if seed is not None:
+            real = real.scaled(curve_scale(seed, "d"))
         ladder = Ladder(projective(pk, scales(seed, "d")), real.curve)
         return _Start(ladder, [], lambda point: (multiply_at_key, multiply, point, real))
 
