@@ -7,7 +7,7 @@ import pytest
 from isocore import curves
 from isocore.chains.techniques import Techniques
 from isocore.ir.graph import Line
-from isocore.lang import Bytes, Fp
+from isocore.lang import Bytes
 from isocore.lang.context import evaluating
 from isocore.lang.operations import Replacement
 from isocore.lang.plain import Plain
@@ -55,7 +55,9 @@ def test_no_constant_of_any_curve_repeats_under_another_seed(name, params):
         assert all(one != another for one, another in zip(curve, other, strict=True))
 
 
-def test_a_draw_of_zero_does_not_make_the_curve_vanish(monkeypatch):
-    monkeypatch.setattr(keys, "shake256", lambda size, *_: Bytes(P64.p.to_bytes(size, "little")))
+def test_a_draw_of_zero_does_not_make_a_point_or_the_curve_vanish(monkeypatch):
+    monkeypatch.setattr(keys, "shake256", lambda size, *_: Bytes(bytes(size)))
     with evaluating(Plain(P64)):
-        assert keys.curve_scale(Bytes(bytes(32)), "k").handle == Fp(1).handle
+        zs, scale = keys.scales_with_curve(Bytes(bytes(32)), "k")
+    assert [z.re.handle for z in zs] == [1, 1, 1]
+    assert scale.handle == 1

@@ -85,8 +85,11 @@ def test_sike(name, options, most_cycles, most_dsp):
 @pytest.mark.parametrize("name", ["p434", "p751"])
 def test_hardening_costs_at_most_three_percent(name):
     for protocol, cycles in (("sidh", exchange_cycles), ("sike", sike_cycles)):
-        hardened = cycles(target(name, protocol=protocol, harden=True))
-        assert hardened <= 1.03 * cycles(target(name, protocol=protocol))
+        hardened, usual = (target(name, protocol=protocol, harden=on) for on in (True, False))
+        assert cycles(hardened) <= 1.03 * cycles(usual)
+        for operation, figures in usual.build.figures.items() if name == "p751" else ():
+            if figures["cycles"]:  # one that branches has no count of its own
+                assert cycles_of(hardened, operation) <= 1.03 * figures["cycles"]
 
 
 @long

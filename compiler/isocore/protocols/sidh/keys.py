@@ -38,19 +38,27 @@ def _never_zero(value: Fp) -> Fp:
     return select(value.is_zero(), Fp(1), value)
 
 
+def _drawn(seed: Bytes, purpose: str, count: int) -> list[Fp]:
+    size = parameters().element_bytes
+    data = shake256(count * size, seed, Bytes(purpose.encode()))
+    return [Fp.from_bytes(data[start : start + size]) for start in range(0, len(data), size)]
+
+
+def _paired(parts: Sequence[Fp]) -> list[Fp2]:
+    return [Fp2(_never_zero(re), im) for re, im in zip(parts[::2], parts[1::2], strict=True)]
+
+
 def scales(seed: Bytes | None, purpose: str) -> list[Fp2]:
     """The z-coordinates of three points: ones, or random numbers that are never zero."""
+    return [Fp2(1)] * 3 if seed is None else _paired(_drawn(seed, purpose, 6))
+
+
+def scales_with_curve(seed: Bytes | None, purpose: str) -> tuple[list[Fp2], Fp | None]:
+    """Those, and any factor for the curve's constants. It is in Fp, so real ones stay real."""
     if seed is None:
-        return [Fp2(1)] * 3
-    size = 6 * parameters().element_bytes
-    drawn = public_key_from(shake256(size, seed, Bytes(purpose.encode())))
-    return [Fp2(_never_zero(z.re), z.im) for z in drawn]
-
-
-def curve_scale(seed: Bytes, purpose: str) -> Fp:
-    """A random factor for both constants of a curve. It lies in Fp, so real constants stay real."""
-    drawn = shake256(parameters().element_bytes, seed, Bytes(f"{purpose} curve".encode()))
-    return _never_zero(Fp.from_bytes(drawn))
+        return scales(seed, purpose), None
+    *parts, last = _drawn(seed, purpose, 7)
+    return _paired(parts), _never_zero(last)
 
 
 def projective(xs: Sequence[Fp2], zs: Sequence[Fp2]) -> list[Point]:

@@ -18,11 +18,10 @@ from isocore.params.primes import SidhPrime
 from isocore.protocols.scheme import SEED, Request
 from isocore.protocols.sidh.formulas import Multiply, chosen_formulas
 from isocore.protocols.sidh.keys import (
-    curve_scale,
     projective,
     public_key_bytes,
     public_key_from,
-    scales,
+    scales_with_curve,
 )
 
 START_CURVE = Curve(Fp2((START_A + 2) // 4), Fp2(1))
@@ -129,14 +128,13 @@ class Party:
         own, other = alice_basis(self.params), bob_basis(self.params)
         if self.side == "b":
             own, other = other, own
-        zs = scales(seed, "k")
+        zs, scale = scales_with_curve(seed, "k")
         basis, carried = (projective([Fp2(*x) for x in xs], zs) for xs in (own, other))
         table = doublings_of_q(self.params, own, self.key_bits) if self._table_pays(paired) else ()
         multiply = self._degree.multiply
-        if seed is None:
+        if scale is None:
             ladder = Ladder(basis, START_CURVE, table)
             return _Start(ladder, carried, lambda point: (multiply_at_start, multiply, point))
-        scale = curve_scale(seed, "k")
         ladder = Ladder(basis, _scaled_start(scale), table)
         return _Start(
             ladder, carried, lambda point: (multiply_at_scaled_start, multiply, point, scale)
@@ -144,9 +142,10 @@ class Party:
 
     def _from_key(self, pk: Sequence[Fp2], seed: Bytes | None) -> _Start:
         multiply, real = self._degree.multiply, _RealCurve.of(curves.curve_through(*pk))
-        if seed is not None:
-            real = real.scaled(curve_scale(seed, "d"))
-        ladder = Ladder(projective(pk, scales(seed, "d")), real.curve)
+        zs, scale = scales_with_curve(seed, "d")
+        if scale is not None:
+            real = real.scaled(scale)
+        ladder = Ladder(projective(pk, zs), real.curve)
         return _Start(ladder, [], lambda point: (multiply_at_key, multiply, point, real))
 
     def _table_pays(self, paired: bool) -> bool:
