@@ -7,9 +7,9 @@ import re
 
 from instrumented import ROOT, RTL
 
-FOLDING, SHIFTING, SYSTOLIC, DEEP, EXTENDED = (
+FOLDING, SHIFTING, SYSTOLIC, DEEP, EXTENDED, TRIMMING = (
     f"sim/test_system.py::test_programs[{kind}]"
-    for kind in ("folding", "shifting", "systolic", "deep", "extended")
+    for kind in ("folding", "shifting", "systolic", "deep", "extended", "serial")
 )
 TURBO, LAZY_TURBO = (
     f"sim/test_system.py::test_programs[turbo_{adder}]" for adder in ("reducing", "lazy")
@@ -31,10 +31,11 @@ CATCHERS = {
     "bus/|isocore_top": (TOP, "axi", "bus_secrecy", FEEDING),
     "serial_shake|keccak_pkg": (DEEP, "wipe_deep"),
     "systolic": (SYSTOLIC, SYSTOLIC_TRACE, "bank_systolic", "cell_systolic"),
-    "invert/": (TURBO, "inverter", "zeroize_turbo", LAZY_TURBO),
+    "invert/": (TRIMMING, TURBO, "inverter", "zeroize_turbo", LAZY_TURBO),
+    "trimmer": (TRIMMING, "trimmer", "zeroize_trimmer"),
     "mult/fp2/": (TURBO, LAZY_TURBO, "zeroize_turbo", "fp2_mult_1"),
     "gather": (TURBO, "gather"),
-    "datapath": (TURBO, LAZY_TURBO, "zeroize_turbo", "high_half", *WHOLE_CORE),
+    "datapath": (TURBO, LAZY_TURBO, TRIMMING, "zeroize_turbo", "high_half", *WHOLE_CORE),
     "isocore_pipe": (SHIFTING, SYSTOLIC, DEEP, "delay_line"),
     "mult_bank|delay|fanout": (SHIFTING, SYSTOLIC, DEEP, "bank_wide", "bank_systolic"),
     "column_sum": (SHIFTING, FOLDING, "columns_folding"),

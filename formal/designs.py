@@ -17,6 +17,7 @@ from isocore.machine.image import Image
 from isocore.machine.multipliers import Multiplier, Wanted
 from isocore.machine.multipliers.wide import Wide
 from isocore.machine.pipeline import SHALLOW
+from isocore.machine.trimmer import Trimmer
 from isocore.params.parameter_file import load
 from isocore.params.plain import PlainPrime
 from isocore.params.primes import Params, plain_prime, sidh_prime
@@ -64,7 +65,7 @@ def _files(image: Image, input_sizes: Sequence[int]) -> dict[str, str]:
 
 
 def _encoding(core: Core) -> Encoding:
-    return LONG_OPCODES if core.fp2 or core.inverter else ENCODING
+    return LONG_OPCODES if core.fp2 or core.inverter or core.trimmer else ENCODING
 
 
 def _without_program(
@@ -86,6 +87,15 @@ def extended(params: Params, input_bytes: int = SIZES.input_bytes) -> Design:
     """A `fast` core whose words can hold `until`, `move` and `await`."""
     core = configure(params, CoreOptions())
     return _without_program(core, input_bytes, LONG_OPCODES)
+
+
+def _with_trimmer(core: Core) -> Core:
+    return replace(core, trimmer=Trimmer.design(core.multiplier.guard_bits, core.multiplier.width))
+
+
+def trimming(params: Params, input_bytes: int = SIZES.input_bytes) -> Design:
+    """A `fast` core with the trimmer, which builds give only to longer primes."""
+    return _without_program(_with_trimmer(configure(params, CoreOptions())), input_bytes)
 
 
 def sliced(params: Params, options: CoreOptions, slice_bits: int) -> Design:
@@ -121,9 +131,10 @@ def _nothing_to_schedule(_: object) -> NoReturn:
     raise AssertionError("the wipe has no blocks")
 
 
-def wiping(params: Params, options: CoreOptions) -> Design:
+def wiping(params: Params, options: CoreOptions, trims: bool = False) -> Design:
     """A core with small RAMs, and the linker's wipe program for them in its ROM."""
     core = configure(params, options)
+    core = _with_trimmer(core) if trims else core
 
     def files() -> dict[str, str]:
         sizes = replace(SIZES, registers=16, pointers=3, loop_depth=1, loop_bits=4, rom_words=64)

@@ -17,12 +17,14 @@ from designs import (
     extended,
     preset,
     reduced,
+    trimming,
     wiping,
 )
 from fp2_proofs import fp2_proofs
 from inverter_proofs import inverter_proofs
 from reducer_proofs import reducers
 from tasks import BMC, HIGH, LOW, PDR, Proof
+from trimmer_proofs import trimmer_proofs
 from twins import Twins
 
 from isocore.machine.cores import CoreOptions
@@ -113,6 +115,10 @@ def _control() -> Iterator[Proof]:
     )
     stale_inversion = {"*.u_inverter.rst_ni": HIGH}
     yield replace(zeroize, name="zeroize_turbo", design=preset(P64, "turbo"), bug=stale_inversion)
+    stale_trim = {"*.u_trimmer.rst_ni": HIGH}
+    yield replace(
+        zeroize, name="zeroize_trimmer", design=trimming(P64), bug=stale_trim, quick=False
+    )
     yield replace(
         any_program,
         name="high_half",
@@ -165,6 +171,8 @@ def _control() -> Iterator[Proof]:
     }
     turbo = preset(P64, "turbo", input_bytes=256)
     yield replace(timing, name="constant_time_turbo", design=turbo, bug=early_exit)
+    trims = trimming(P64, input_bytes=256)
+    yield replace(timing, name="constant_time_trimmer", design=trims, quick=False)
     secrecy = replace(
         any_program,
         name="bus_secrecy",
@@ -197,13 +205,14 @@ def _wipes() -> Iterator[Proof]:
         ("logic", P32, CoreOptions("turbo", 2, digit_bits=8, fp2=False), stale_lane),
         ("turbo", P45, CoreOptions("turbo", 2, digit_bits=13), stale_half),
         ("folding", FOLDED_P32, CoreOptions("fast", 2, digit_bits=8), stale_flags),
+        ("trimmer", FOLDED_P32, CoreOptions("fast", 2, digit_bits=8), {"*.u_trimmer.wipes": LOW}),
         ("systolic", P32, CoreOptions("classic", 2), stale_hash),
         ("deep", P32, CoreOptions("small", digit_bits=8), stale_hash),
     ):
         yield Proof(
             f"wipe_{name}",
             "isocore_wipe_proof",
-            wiping(params, options),
+            wiping(params, options, trims=name == "trimmer"),
             bug,
             depth=WIPE_CYCLES + 1,
             reach=WIPE_CYCLES + 1,
@@ -321,6 +330,6 @@ def _systolic_parts() -> Iterator[Proof]:
 _GROUPS = (
     *(_adders, _memories, _control, _wipes),
     *(_banks, _whole_multipliers, _wide_parts, reducers, _systolic_parts),
-    *(fp2_proofs, inverter_proofs),
+    *(fp2_proofs, inverter_proofs, trimmer_proofs),
 )
 PROOFS = {proof.name: proof for group in _GROUPS for proof in group()}

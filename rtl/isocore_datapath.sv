@@ -1,5 +1,5 @@
-// The register RAM, the adder, the multipliers and the inverter, around one write port. On an
-// Fp2-wide core a register has two halves, and each has its own adder and its side of that port.
+// The register RAM, the adder, the multipliers, the inverter and the trimmer, around one write port.
+// On an Fp2-wide core a register has two halves, each with its own adder and its side of that port.
 // Register addresses come a cycle before their command, and the command waits here for its
 // operands. Every latency is fixed, so each unit is told what to do before its data comes.
 // Nothing stalls: the program never lets two results reach the write port in one cycle.
@@ -35,10 +35,13 @@ module isocore_datapath
   // operands. The RAM checks that last part; the others must then come to the same.
   localparam int RamLatency = AddLatency - AdderStages - WriteStages;
   localparam int WriteBack = WriteStages + RamLatency;
+  localparam int Halvings = isocore_inverter_pkg::halvings(PrimeBits, InverterSteps);
 
   if (ConstLatency != AddLatency || MulLatency != LaneLatency + (Fp2 ? 2 : 0) + WriteBack
       || (Fp2 && (PairLatency != 1 + WriteBack || Mul2Latency != MulLatency + 2 * StepSpacing))
-      || (Inverts && InvertLatency != InverterLatency + 1 + WriteBack))
+      || (Inverts && InvertLatency != InverterLatency + 1 + WriteBack)
+      || (Inverts && LegendreLatency != InvertLatency - Halvings)
+      || (Trims && (Fp2 || TrimLatency != TrimmerLatency + 1 + WriteBack)))
   begin : gen_bad_latency
     $error("the compiler and the datapath disagree on a latency");
   end
@@ -57,6 +60,8 @@ module isocore_datapath
     logic                    constant;
     logic                    store;
     logic                    inverse;
+    logic                    symbol;       // the inverter is to give only that
+    logic                    trim;
     logic                    pair;
     logic [1:0]              halves;       // of B and of A, for a `pair`
     logic [ModeBits-1:0]     mode;
@@ -90,6 +95,8 @@ module isocore_datapath
           constant: runs_on_constants(command_i.op),
           store: command_i.op == OpStore,
           inverse: runs_on_inverter(command_i.op),
+          symbol: Inverts && int'(command_i.op) == int'(OpLegendre),
+          trim: runs_on_trimmer(command_i.op),
           pair: runs_on_halves(command_i.op),
           halves: command_i.f[1:0],
           mode: command_i.op != OpSub ? '0 : AdderReduces ? 1 : ModeBits'(command_i.f) + 1'b1,
@@ -235,6 +242,7 @@ module isocore_datapath
         .clk_i,
         .rst_ni,
         .valid_i (soon.inverse),
+        .symbol_i(soon.symbol),
         .tag_i   (soon.destination),
         .a_i     (a[0][GuardBits+:PrimeBits]),
         .valid_o (inverse_valid),
@@ -246,16 +254,46 @@ module isocore_datapath
     assign {inverse_valid, inverse_register, inverse} = '0;
   end
 
-  // A load has a source of the write port to itself, unless an inverse or a `pair` needs it too.
-  if (Fp2 || Inverts) begin : gen_gathered
+  logic [Width-1:0] trimmed;
+  logic [RegisterBits-1:0] trimmed_register;
+  logic trimmed_valid;
+
+  if (Trims) begin : gen_trimmer
+    logic [PrimeBits:0] result;
+
+    isocore_trimmer #(
+        .Width    (Width),
+        .PrimeBits(PrimeBits),
+        .Prime    (PrimeBits'(Bound >> GuardBits)),
+        .Steps    (TrimmerSteps),
+        .Latency  (TrimmerLatency),
+        .TagBits  (RegisterBits)
+    ) u_trimmer (
+        .clk_i,
+        .rst_ni,
+        .valid_i (soon.trim),
+        .tag_i   (soon.destination),
+        .a_i     (a[0]),
+        .valid_o (trimmed_valid),
+        .tag_o   (trimmed_register),
+        .result_o(result)
+    );
+    assign trimmed = Width'(result) << (GuardBits - 1);  // one doubling makes it canonical
+  end else begin : gen_no_trimmer
+    assign {trimmed_valid, trimmed_register, trimmed} = '0;
+  end
+
+  // A load has a source of the write port to itself, unless one of those or a `pair` needs it too.
+  if (Fp2 || Inverts || Trims) begin : gen_gathered
     logic [RegisterBits-1:0] finished_register_q;
-    logic loaded_q, inverted_q;
+    logic loaded_q, inverted_q, trimmed_q;
 
     always_ff @(posedge clk_i) begin
-      {loaded_q, inverted_q} <= rst_ni ? {loaded_i, inverse_valid} : '0;
-      finished_register_q <= inverse_valid ? inverse_register : loaded_register_i;
+      {loaded_q, inverted_q, trimmed_q} <= rst_ni ? {loaded_i, inverse_valid, trimmed_valid} : '0;
+      finished_register_q <=
+          inverse_valid ? inverse_register : trimmed_valid ? trimmed_register : loaded_register_i;
     end
-    assign other_valid = next.pair || loaded_q || inverted_q;
+    assign other_valid = next.pair || loaded_q || inverted_q || trimmed_q;
     assign other_register = next.pair ? next.destination : finished_register_q;
 
     for (genvar h = 0; h < Halves; h++) begin : gen_side
@@ -263,23 +301,24 @@ module isocore_datapath
 
       assign words[0] = h == 0 ? loaded_data_i : '0;
       assign words[1] = h == 0 ? inverse : '0;
-      assign words[2] = h == 0 ? a[0] : b[0];
-      assign words[3] = h == 0 ? a[Halves-1] : b[Halves-1];
+      assign words[2] = Trims ? trimmed : h == 0 ? a[0] : b[0];
+      assign words[3] = !Fp2 ? '0 : h == 0 ? a[Halves-1] : b[Halves-1];
 
       isocore_gather #(
           .Width(Width)
       ) u_gather (
           .clk_i,
-          .source_i(next.pair ? {1'b1, next.halves[h]} : {1'b0, inverted_q}),
+          .source_i(next.pair ? {1'b1, next.halves[h]} : {trimmed_q, inverted_q}),
           .words_i (words),
           .word_o  (others[h])
       );
     end
   end else begin : gen_loaded
-    logic unused_inverse;
+    logic unused_units;
 
     assign {other_valid, other_register, others[0]} = {loaded_i, loaded_register_i, loaded_data_i};
-    assign unused_inverse = ^{inverse_valid, inverse_register, inverse};
+    assign unused_units =
+        ^{inverse_valid, inverse_register, inverse, trimmed_valid, trimmed_register, trimmed};
   end
 
   // The ROM is read in the cycle before its word is due.
@@ -403,8 +442,8 @@ module isocore_datapath
   always_ff @(posedge clk_i) begin
     if (armed) begin
       one_result :
-      assert ($onehot0({short_valid, product_valid, other_valid}) && !(loaded_i && inverse_valid)
-          && !(next.pair && finished_due_q))
+      assert ($onehot0({short_valid, product_valid, other_valid})
+          && $onehot0({loaded_i, inverse_valid, trimmed_valid}) && !(next.pair && finished_due_q))
       else $error("two results reach the write port in one cycle");
 
       register_exists :

@@ -1,6 +1,7 @@
-"""The inverter against Python's own inverse, and the bound on its steps."""
+"""The inverter against Python's own inverse and Euler's criterion, and the bound on its steps."""
 
 import random
+from itertools import product
 
 import cocotb
 import pytest
@@ -17,8 +18,11 @@ FULL_WIDTH = ["sqisign1", "p434", "p751", "csidh512"]
 
 
 async def run(unit, job, generator, starts, resets, cycles):
-    """`starts` has an operand for some cycles. Other inputs are noise. Counts the right results."""
-    p, latency = job["p"], job["latency"]
+    """Counts the right results.
+
+    For some cycles, `starts` has an operand and whether its symbol is wanted. All else is noise.
+    """
+    p = job["p"]
     tags, results, checked = {}, {}, 0
     for now in range(cycles):
         assert unit.valid_o.value == (now in tags)
@@ -27,32 +31,36 @@ async def run(unit, job, generator, starts, resets, cycles):
         if now in results:
             assert unit.result_o.value == results.pop(now)
             checked += 1
-        tag = generator.getrandbits(TAG_BITS)
+        tag, symbol = generator.getrandbits(TAG_BITS), generator.getrandbits(1)
         if now in starts:
-            inverse = pow(starts[now], -1, p) if starts[now] else 0
-            tags[now + latency] = tag
-            results[now + latency + NOTICE] = job["scale"] * inverse % p
+            a, symbol = starts[now]
+            wanted = pow(a, p // 2, p) == p - 1 if symbol else job["scale"] * pow(a, p - 2, p) % p
+            due = now + job["latencies"][symbol]
+            tags[due], results[due + NOTICE] = tag, wanted
         if now in resets:
             tags, results = {}, {}
-        a = starts.get(now - NOTICE, generator.getrandbits(p.bit_length()))
-        await cycle(unit, rst_ni=now not in resets, valid_i=now in starts, tag_i=tag, a_i=a)
+        a, *_ = starts.get(now - NOTICE, [generator.getrandbits(p.bit_length())])
+        controls = {"rst_ni": now not in resets, "valid_i": now in starts, "symbol_i": symbol}
+        await cycle(unit, **controls, tag_i=tag, a_i=a)
     return checked
 
 
 @cocotb.test()
 async def inversions(unit):
     job, generator = begin(unit), random.Random(0)
-    latency, inputs = job["latency"], job["inputs"]
+    latencies, inputs = job["latencies"], list(product(job["inputs"], (0, 1)))
+    generator.shuffle(inputs)
     starts, resets, now = {}, set(), 0
-    for n, a in enumerate(inputs):
-        starts[now] = a
-        now += latency + (generator.randrange(1, 6) if n % 4 == 3 else 0)
+    for n, (a, symbol) in enumerate(inputs):
+        starts[now] = a, symbol
+        now += latencies[symbol] + (generator.randrange(1, 6) if n % 4 == 3 else 0)
     now += NOTICE
     # Each reset cuts one inversion short, and a whole one follows at once.
     for age in job["reset_ages"]:
-        starts[now], starts[now + age + 1] = generator.choices(inputs, k=2)
+        (a, symbol), starts[now + age + 1] = generator.choices(inputs, k=2)
+        starts[now] = a, int(symbol and age < latencies[1] + NOTICE)
         resets.add(now + age)
-        now += age + 1 + latency + NOTICE
+        now += age + 1 + latencies[0] + NOTICE
     await cycle(unit, rst_ni=0, valid_i=0)
     report(await run(unit, job, generator, starts, resets, now + 1))
 
@@ -64,10 +72,10 @@ def check(p, inputs, slice_bits=SLICE_BITS):
     ages = ages if bits > 64 else list(range(latency + 2))
     parameters = {"PrimeBits": bits, "Prime": literal(p, bits), "Steps": steps, "Latency": latency}
     parameters |= {"TagBits": TAG_BITS, "SliceWidth": slice_bits}
-    job = {"p": p, "scale": inverter.scale, "latency": latency}
+    job = {"p": p, "scale": inverter.scale, "latencies": [latency, inverter.symbol_latency]}
     job |= {"inputs": inputs, "reset_ages": ages}
     checked = run_unit(__name__, "isocore_inverter", parameters, job, ["invert", "prim"])
-    assert checked == len(inputs) + len(ages)
+    assert checked == 2 * len(inputs) + len(ages)
 
 
 def hard_inputs(p, every_power=False):
@@ -90,7 +98,7 @@ def test_small_primes(p):
 
 
 @long
-@pytest.mark.parametrize(("p", "slice_bits"), [(257, 2), (1021, 5)])
+@pytest.mark.parametrize(("p", "slice_bits"), [(257, 3), (1021, 5)])
 def test_every_input_in_narrow_slices(p, slice_bits):
     check(p, list(range(p)), slice_bits)
 

@@ -20,10 +20,10 @@ from isocore.machine.isa import Instruction, Op, Status
 from isocore.model import model
 from isocore.params.primes import plain_prime
 from isocore.run import harness
-from support import P64, long, target
+from support import P64, long, quick, target
 
 PROGRAM = Path(__file__).with_name("system_program.py")
-PROGRAMS = {"extended": "extended_program.py", "turbo": "turbo_program.py"}
+PROGRAMS = {name: f"{name}_program.py" for name in ("extended", "turbo", "serial")}
 # p + 1 ends in four and a half 16-bit digits of zeros, and its odd part fills two and a half.
 P111 = plain_prime((0x6B_D3A5_97A9 << 72) - 1)
 P66 = plain_prime((3 << 64) - 1)
@@ -34,6 +34,7 @@ KINDS = {
     "systolic": (P64, "classic", {"multipliers": 4}),
     "deep": (P64, "small", {}),
     "extended": (P64, "fast", {"multipliers": 2}),
+    "serial": (plain_prime(2**130 - 5), "fast", {"multipliers": 1, "inverter": True}),
     # With so small a tile DSPs bind, as they do at p751, and the long constant goes into logic.
     "turbo_lazy": (P175, "turbo", {"multipliers": 3, "digit_bits": 32, "tile": (8, 8)}),
     "turbo_reducing": (P66, "turbo", {"digit_bits": 16}),
@@ -78,8 +79,7 @@ def cases(kind):
     return found
 
 
-@long
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", quick(KINDS, "serial"))
 def test_programs(kind):
     assert {answer[0] for _, answer in cases(kind)} == {Status.OK, Status.REJECTED}
     with harness.session(system(kind).build) as rtl:
@@ -95,6 +95,11 @@ def test_the_turbo_kinds_reach_the_new_units(kind):
     assert (lane.lazy, lane.logic_stages, image.core.spacing) == TURBO_SHAPES[kind]
     used = {instruction.op for instruction in image.instructions}
     assert used >= {Op.MUL, Op.MUL2, Op.SQUARE2, Op.MUL_EACH, Op.PAIR, Op.INVERT}
+
+
+def test_the_serial_kind_reaches_both_units():
+    used = {instruction.op for instruction in system("serial").build.image.instructions}
+    assert used >= {Op.INVERT, Op.LEGENDRE, Op.TRIM}
 
 
 def closest(core, rule):

@@ -160,6 +160,7 @@ def test_units_are_labelled_and_equal_ones_are_mapped_once(cli, tmp_path):
     )
     top = netlist.synthesise(sources, lambda _: commands, tools.Deadline(600))
     absent = {"clock and serial port", "multiplier lanes", "sums inside Fp2 products", "inverter"}
+    absent.add("trimmer")
     assert {unit.label for unit in top.walk()} == set(netlist.LABELS.values()) - absent
     first, second = (unit for unit in top.walk() if unit.label == "systolic arrays")
     assert first.path != second.path and first.folder == second.folder

@@ -25,7 +25,7 @@
 `define FP2(fp2) fp2.valid_i, fp2.valid_o, fp2.tag_o, fp2.bank_valid_o, fp2.bank_tag_o, \
   `OPERAND(fp2.u_a), `OPERAND(fp2.u_b), `SUM(fp2.gen_half[0].u_sum), `SUM(fp2.gen_half[1].u_sum)
 `define INVERTER(inverter) inverter.valid_i, inverter.valid_o, inverter.tag_o, inverter.loads, \
-  inverter.wipes, inverter.u_control.busy_o, inverter.u_control.phase_q
+  inverter.wipes, inverter.u_control.busy_o, inverter.u_control.phase_q, inverter.is_symbol
 
 // The same for the parts that only `turbo` has. An inverter's orders are data: they steer its
 // multiplexers, within a phase whose length is fixed.
@@ -34,6 +34,11 @@
   `INVERTER(datapath.gen_inverter.u_inverter), \
   datapath.gen_gathered.gen_side[0].u_gather.source_i, \
   datapath.gen_gathered.gen_side[1].u_gather.source_i}
+
+`define TRIMMER(trimmer) trimmer.valid_i, trimmer.valid_o, trimmer.tag_o, trimmer.loads, \
+  trimmer.wipes, trimmer.gen_slice[0].steps_q
+`define TRIMMER_ACTIVITY(datapath) { \
+  `TRIMMER(datapath.gen_trimmer.u_trimmer), datapath.gen_gathered.gen_side[0].u_gather.source_i}
 
 `define SAME_WORD(left, right) (left.addr_i != right.addr_i || left.word == right.word)
 

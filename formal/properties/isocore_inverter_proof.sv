@@ -13,6 +13,7 @@ module isocore_inverter_proof #(
     input logic                 clk_i,
     input logic                 rst_ni,
     input logic                 valid_i,
+    input logic                 symbol_i,
     input logic [  TagBits-1:0] tag_i,
     input logic [PrimeBits-1:0] a_i
 );
@@ -20,7 +21,7 @@ module isocore_inverter_proof #(
   localparam int WipeCycles = 5;
   localparam int Width = PrimeBits + $clog2(Steps) + 1;
   localparam int Slices = (Width + SliceWidth - 1) / SliceWidth;
-  localparam int LastOrder = Latency + 1 - Slices;  // the control is idle after this age
+  localparam int SymbolLatency = 3 + Steps + Slices;
   typedef logic [2*PrimeBits:0] product_t;
 
   logic valid_o;
@@ -42,10 +43,19 @@ module isocore_inverter_proof #(
   logic [Notice-1:0] announced_q = '0;
   logic [WipeCycles-1:0] wiping_q = '0;  // bit n: a reset n + 1 cycles ago, and no start since
   logic [PrimeBits-1:0] a_q;
-  logic live_q = 1'b0, due, done;
+  logic [Notice-1:0] was_symbol_q;
+  logic live_q = 1'b0, symbol_q, due, inverted, answered, done, is_square;
+  int latency;
   product_t product;
 
-  assign due = age_q == Latency;
+  always_comb begin
+    is_square = 1'b0;
+    for (int root = 0; root < Prime; root++) is_square |= a_q == root * root % Prime;
+  end
+
+  assign latency = symbol_q ? SymbolLatency : Latency;
+  assign due = age_q == latency;
+  assign {answered, inverted} = !done ? '0 : was_symbol_q[Notice-1] ? 2'b10 : 2'b01;
   assign done = announced_q[Notice-1];
   assign product = product_t'(result_o) * product_t'(a_q);
 
@@ -56,7 +66,8 @@ module isocore_inverter_proof #(
     else if (age_q != '0) age_q <= due ? '0 : age_q + 1'b1;
     announced_q <= rst_ni ? Notice'({announced_q, due}) : '0;
     wiping_q <= rst_ni && valid_i ? '0 : WipeCycles'({wiping_q, !rst_ni});
-    if (valid_i) tag_q <= tag_i;
+    was_symbol_q <= Notice'({was_symbol_q, symbol_q});
+    if (valid_i) {tag_q, symbol_q} <= {tag_i, symbol_i};
     if (age_q == Notice) a_q <= a_i;
   end
 
@@ -69,18 +80,22 @@ module isocore_inverter_proof #(
     if (due) own_tag : assert (tag_o == tag_q);
     if (done) canonical : assert (result_o < Prime);
     if (done && a_q == '0) zero_for_zero : assert (result_o == '0);
-    if (done && a_q != '0) inverse : assert (product % product_t'(Prime) == Scale);
-    largest_operand_then_another : cover (done && a_q == Prime - 1 && age_q == Notice);
+    if (answered) legendre : assert (result_o == {{PrimeBits{1'b0}}, !is_square});
+    if (inverted && a_q != '0) inverse : assert (product % product_t'(Prime) == Scale);
+    largest_operand_then_another : cover (inverted && a_q == Prime - 1 && age_q == Notice);
+    no_square_then_an_inversion : cover (answered && !is_square && age_q == Notice && !symbol_q);
     zero_operand : cover (done && a_q == '0);
   end
 
   `define CONTROL u_inverter.u_control
+  `define SYMBOL u_inverter.u_symbol
   `define SLICE u_inverter.gen_slice[k].u_slice
 
   always_comb begin
-    assert (age_q <= Latency && (live_q || {age_q, announced_q, wiping_q} == '0));
+    assert (age_q <= latency && (live_q || {age_q, announced_q, wiping_q} == '0));
     if (live_q) assert (`CONTROL.age_q == (due ? '0 : age_q));
-    if (live_q && (age_q == '0 || age_q > LastOrder)) assert (`CONTROL.phase_q == '0);
+    if (age_q != '0) assert (`CONTROL.symbol_o == symbol_q);
+    if (live_q && (age_q == '0 || age_q > latency + 1 - Slices)) assert (`CONTROL.phase_q == '0);
   end
 
   // Every flip-flop of the unit is named below.
@@ -93,6 +108,9 @@ module isocore_inverter_proof #(
       assert ({`CONTROL.phase_q, `CONTROL.age_q, `CONTROL.delta_q, `CONTROL.negated_q,
                `CONTROL.carries_o, valid_o, tag_o, u_inverter.wipe_q, u_inverter.load_q,
                u_inverter.wipes, u_inverter.loads} == '0 && u_inverter.d == 2);
+      symbol_wiped :
+      assert ({`CONTROL.symbol_o, `SYMBOL.high_q, `SYMBOL.crossed_q, `SYMBOL.swapped_q,
+               `SYMBOL.answer_q, `SYMBOL.minus_o} == '0 && `SYMBOL.low_q == `SYMBOL.HalvingTurns);
     end
     wipe_ends : cover (wiped);
   end

@@ -52,6 +52,9 @@ module isocore_timing_proof (
       cover (live_q && u_left.u_datapath.gen_fp2.u_fp2.bank_valid_o
           && u_left.u_datapath.bank_a != u_right.u_datapath.bank_a);
     end
+  end else if (isocore_config_pkg::Trims) begin : gen_trimming
+    assign left_turbo  = `TRIMMER_ACTIVITY(u_left.u_datapath);
+    assign right_turbo = `TRIMMER_ACTIVITY(u_right.u_datapath);
   end else begin : gen_plain
     assign {left_turbo, right_turbo} = '0;
   end

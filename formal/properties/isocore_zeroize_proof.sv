@@ -89,6 +89,17 @@ module isocore_zeroize_proof
     end
   end
 
+  if (Trims) begin : gen_trimmer
+    `define TRIMMER u_core.u_datapath.gen_trimmer.u_trimmer
+
+    always_comb begin
+      if (was_reset_q) begin
+        no_trim_runs : assert (!`TRIMMER.valid_i && `TRIMMER.ages_q == '0 && `TRIMMER.wipe_q);
+      end
+      zeroize_in_a_trim : cover (cuts_work_short && `TRIMMER.ages_q != '0);
+    end
+  end
+
   if (Inverts) begin : gen_inverter
     `define INVERTER u_core.u_datapath.gen_inverter.u_inverter
 

@@ -1,5 +1,6 @@
 // Inverts modulo Prime in constant time, by Bernstein and Yang's division steps, one a cycle.
 // The result is 1 / (a_i * 2^Halvings), below Prime, or 0 for 0. See docs/inverter.md.
+// With symbol_i it is 0 if a_i is a square and else 1, and comes Halvings cycles sooner.
 //
 // A start may come with the last one's valid_o, and no sooner. A reset drops the work, and five
 // cycles later no flip-flop depends on it. A start need not wait for that.
@@ -16,20 +17,20 @@ module isocore_inverter
     input  logic                 clk_i,
     input  logic                 rst_ni,
     input  logic                 valid_i,  // starts an inversion
+    input  logic                 symbol_i, // with valid_i: or a Legendre symbol
     input  logic [  TagBits-1:0] tag_i,    // travels with it
     input  logic [PrimeBits-1:0] a_i,      // below Prime; two cycles after valid_i
     output logic                 valid_o,  // Latency cycles after valid_i
     output logic [  TagBits-1:0] tag_o,
     output logic [  PrimeBits:0] result_o  // two cycles after valid_o
 );
-  // A step adds at most Prime / 2 to the size of d and e, so they stay below 2^Halvings.
-  localparam int Halvings = PrimeBits + $clog2(Steps) - 1;
+  localparam int Halvings = halvings(PrimeBits, Steps);
   localparam int Width = Halvings + 2;  // with a sign, and room for a sum
   localparam int Slices = (Width + SliceWidth - 1) / SliceWidth;
   localparam logic [Width-1:0] WidePrime = Width'(Prime);
 
-  if (!Prime[0] || SliceWidth < 2) begin : gen_bad_shape
-    $error("the inverter needs an odd prime, and slices of at least two bits");
+  if (!Prime[0] || SliceWidth < 3) begin : gen_bad_shape
+    $error("the inverter needs an odd prime, and slices of at least three bits");
   end
   if (4096 * Steps < 9437 * PrimeBits + 1) begin : gen_bad_steps
     $error("Steps is below the proven bound");
@@ -38,9 +39,9 @@ module isocore_inverter
     $error("Latency is not the inverter's own");
   end
 
-  logic [Width-1:0] twice_a, d;
+  logic [Width-1:0] twice_a, f, g, d;
   logic [Slices-1:0] wipes, loads;
-  logic wipe_q, load_q, busy, unused;
+  logic wipe_q, load_q, busy, is_symbol, minus, unused;
   order_t first_order;
   carries_t first_carries;
 
@@ -75,6 +76,8 @@ module isocore_inverter
       .clk_i,
       .rst_ni,
       .start_i  (valid_i),
+      .symbol_i,
+      .symbol_o (is_symbol),
       .busy_o   (busy),
       .done_o   (valid_o),
       .window_i (gen_slice[0].window),
@@ -123,13 +126,32 @@ module isocore_inverter
         .above_i  (above),
         .below_o  (below),
         .window_o (window),
+        .f_o      (f[Low+:Bits]),
+        .g_o      (g[Low+:Bits]),
         .d_o      (d[Low+:Bits])
     );
     assign unused_ends = ^{order, carries_out, below, window};
   end
 
-  assign result_o = d[PrimeBits:0];
-  assign unused = ^{d[Width-1:PrimeBits+1], busy};
+  isocore_inverter_symbol #(
+      .HalvingTurns(^WidePrime[2:1])
+  ) u_symbol (
+      .clk_i,
+      .rst_ni,
+      .low_wipe_i  (wipes[0]),
+      .low_order_i (gen_slice[0].order),
+      .low_f_i     (f[2:1]),
+      .low_g_i     (g[1]),
+      .high_wipe_i (wipes[Slices-1]),
+      .high_order_i(gen_slice[Slices-1].order),
+      .f_sign_i    (f[Width-1]),
+      .g_sign_i    (g[Width-1]),
+      .answer_i    (valid_o && is_symbol),
+      .minus_o     (minus)
+  );
+
+  assign result_o = {d[PrimeBits:1], d[0] || minus};  // a symbol leaves d at 0
+  assign unused = ^{f, g, d[Width-1:PrimeBits+1], busy};
 
 `ifndef SYNTHESIS
   logic armed;

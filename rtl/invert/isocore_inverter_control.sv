@@ -12,8 +12,10 @@ module isocore_inverter_control
     input  logic     clk_i,
     input  logic     rst_ni,
     input  logic     start_i,
+    input  logic     symbol_i,   // with start_i: only the Legendre symbol is wanted
     output logic     busy_o,     // no start is allowed
-    output logic     done_o,     // Latency cycles after start_i
+    output logic     done_o,     // Latency cycles after start_i, less Halvings for a symbol
+    output logic     symbol_o,   // symbol_i of the latest start
     input  window_t  window_i,
     output order_t   order_o,    // for the next cycle
     output carries_t carries_o   // a cycle after order_o
@@ -31,7 +33,7 @@ module isocore_inverter_control
     Sign,   // d takes the sign of f, and e is cleared
     Move,   // e = d / 2, the first halving
     Halve,  // e = e / 2 mod p, which also brings it into range
-    Keep    // d = e, where it waits for the higher slices
+    Keep    // d = e, where it waits for the higher slices; a symbol comes here from Sign
   } phase_e;
 
   phase_e phase_d, phase_q;
@@ -40,14 +42,14 @@ module isocore_inverter_control
   logic negated_d, negated_q, ending, d_odd;
 
   assign busy_o = age_q != '0;
-  assign ending = age_q == AgeBits'(Latency - 1);
+  assign ending = age_q == AgeBits'(symbol_o ? Latency - Halvings - 1 : Latency - 1);
 
   always_comb begin
     unique case (phase_q)
       Load: phase_d = Seed;
       Seed: phase_d = Step;
       Step: phase_d = age_q == AgeBits'(LastStep) ? Sign : Step;
-      Sign: phase_d = Move;
+      Sign: phase_d = symbol_o ? Keep : Move;
       Move: phase_d = Halve;
       Halve: phase_d = age_q == AgeBits'(LastHalving) ? Keep : Halve;
       Idle, Keep: phase_d = start_i ? Load : Idle;
@@ -62,7 +64,7 @@ module isocore_inverter_control
       Idle, Load: order_o = Rest;
       Seed: {order_o.seed, order_o.add, order_o.swap, order_o.flip, negated_d} = '1;
       Step: begin
-        order_o.add = window_i.g_odd;
+        {order_o.step, order_o.add} = {1'b1, window_i.g_odd};
         order_o.swap = window_i.g_odd && negated_q;
         order_o.reduce = window_i.e_odd ^ (window_i.g_odd && d_odd);
         delta_d = order_o.swap ? -delta_q : delta_q + 1'b1;
@@ -84,6 +86,7 @@ module isocore_inverter_control
     phase_q <= rst_ni ? phase_d : Idle;
     age_q <= !rst_ni || ending ? '0 : age_q + AgeBits'(start_i || busy_o);
     done_o <= rst_ni && ending;
+    symbol_o <= rst_ni && (start_i ? symbol_i : symbol_o);
     {delta_q, negated_q} <= {delta_d, negated_d};
     carries_o <= '{majority: 1'b0, default: order_o.add && negated_q};
   end

@@ -22,6 +22,8 @@ module isocore_inverter_slice
     input  logic [     1:0] above_i,    // the top bits of g and e, unless Highest
     output logic [     1:0] below_o,    // those of the slice below
     output window_t         window_o,   // after this cycle's order; only from the lowest slice
+    output logic [Bits-1:0] f_o,        // these two as this cycle's order finds them
+    output logic [Bits-1:0] g_o,
     output logic [Bits-1:0] d_o
 );
   typedef logic [Bits-1:0] bits_t;
@@ -70,7 +72,7 @@ module isocore_inverter_slice
 
   assign order_o = order_q;
   assign below_o = {twice_g_d[0], twice_e_d[0]};
-  assign d_o = d_q;
+  assign {f_o, g_o, d_o} = {f_q, g, d_q};
 
   if (Lowest) begin : gen_window
     assign window_o = '{g_odd: twice_g_d[1], e_odd: twice_e_d[1], d_odd: d_d[0], f_second: f_d[1]};

@@ -38,7 +38,7 @@ module isocore_byte_unit
   localparam bit StoreWaits = ReadStages > Overhead;
   // From the cycle in which a result leaves its unit to the issue of its first reader.
   localparam int WriteBack = AddLatency - ReadStages - AdderStages;
-  localparam int Gathered = Halves == 2 || Inverts ? 1 : 0;  // see isocore_gather
+  localparam int Gathered = Halves == 2 || Inverts || Trims ? 1 : 0;  // see isocore_gather
 
   if (BitLatency != 1 + Overhead || PermuteLatency != PermuteSteps + Overhead
       || LoadLatency != ElementBytes + Overhead + 1 + Gathered + WriteBack

@@ -39,6 +39,7 @@ class Expander:
         self.block = Block(name)
         self.made: dict[Value, Task] = {}
         self._multiplier, self._inverter = core.multiplier, core.inverter
+        self._trimmer = core.trimmer
         self._addresses, self._fetch = addresses, fetch
         self._words: dict[int, Task] = {}
         self._bounds = bounds
@@ -161,15 +162,22 @@ class Expander:
 
     def _plain(self, source: Source) -> Source:
         """The element out of Montgomery's form, and canonical, as `store` takes it."""
-        one = self._word(1, self._line)
         if not self._multiplier.lazy:
-            return self._shifted(self._product(source, one))
+            divisor = self._trimmer.divisor % self._multiplier.prime if self._trimmer else 1
+            return self._shifted(self._product(source, self._word(divisor, self._line)))
+        one = self._word(1, self._line)
         # The product of 1 and any positive value is from 1 to p, so this is x + 1, and then x.
         successor = self._sum(Op.ADD, source, self._word(self._scaled(1), self._line))
         return self._task(Op.SUB, a=self._product(successor, one), b=one)
 
     def _shifted(self, source: Source) -> Source:
-        """Doubling g times modulo 2^g * p leaves the residue modulo p, shifted up by g."""
+        """Doubling g times modulo 2^g * p leaves the residue modulo p, shifted up by g.
+
+        The trimmer does the work of all doublings but one, and divides by a constant.
+        """
+        if self._trimmer:
+            trimmed = self._task(Op.TRIM, a=source)
+            return self._task(Op.ADD, a=trimmed, b=trimmed)
         for _ in range(self._multiplier.guard_bits):
             source = self._task(Op.ADD, a=source, b=source)
         return source
@@ -208,6 +216,9 @@ class Expander:
             case ops.IsZero(), [element]:
                 canonical = self._plain if self._multiplier.lazy else self._shifted
                 return self._task(Op.ZERO, a=canonical(self.source(element)))
+            case ops.IsSquare(), [element]:
+                symbol = self._task(Op.LEGENDRE, a=self._plain(self.source(element)))
+                return self._task(Op.ZERO, a=symbol)
             case ops.IsOdd(), [element]:
                 self._store(element, self._addresses[original])
                 return self._task(Op.BIT, imm=8 * self._addresses[original])

@@ -119,7 +119,7 @@ def size_hardware(core: Core, program: Linked) -> Hardware:
         buffer_bytes=buffer_bytes,
     )
     fields = program.field_needs(sizes)
-    own_ops = core.ops & {Op.PAIR, Op.INVERT}  # a core that has their units can name them
+    own_ops = core.ops & {Op.PAIR, Op.INVERT, Op.TRIM}  # a core with their units can name them
     opcode_bits = max(LEAST_OPCODE_BITS, fields.opcode_bits, *(op.bit_length() for op in own_ops))
     encoding = replace(
         fields,

@@ -1,7 +1,7 @@
 """On a lazy core, a term stands for a residue modulo p. This adds the range of the integer."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NoReturn
 
 from isocore.checker.symbols import Symbols
 from isocore.ir.graph import Region
@@ -89,6 +89,12 @@ class BoundedSymbols:
 
     def invert(self, a: Element) -> Element:
         return Element(self._symbols.invert(self._canonical(a, "inverts")), 0, 2 * self._p - 1)
+
+    def legendre(self, a: Element) -> Element:
+        return Element(self._symbols.legendre(self._canonical(a, "takes the symbol of")), 0, 1)
+
+    def trim(self, a: Element) -> NoReturn:
+        raise Violation("a lazy core has no guard bits to trim")
 
     def is_zero(self, a: Element) -> int:
         return self._symbols.is_zero(self._canonical(a, "tests"))

@@ -64,6 +64,12 @@ class Symbols:
     def invert(self, a: int) -> int:
         return self.term("invert", a)
 
+    def legendre(self, a: int) -> int:
+        return self.term("legendre", a)
+
+    def trim(self, a: int) -> int:
+        return self.term("trim", a)
+
     def select(self, flag: int, a: int, b: int) -> int:
         return a if a == b else self.term("select", flag, a, b)
 
@@ -137,6 +143,7 @@ class SourceTerms:
 
     def __init__(self, trace: Trace, symbols: Symbols, core: Core) -> None:
         self._symbols, self._multiplier, self._inverter = symbols, core.multiplier, core.inverter
+        self._trimmer = core.trimmer
         inputs = [symbols.term("input", place) for place in range(trace.inputs.size)]
         self.of: dict[Any, Any] = {trace.inputs: inputs, trace.message: None}
         self._run(trace.body)
@@ -167,16 +174,18 @@ class SourceTerms:
                     of.update(zip(items, symbols.keep(of[value], {}, step), strict=True))
 
     def _shifted_residue(self, term: int) -> int:
-        for _ in range(self._multiplier.guard_bits):
+        term = self._symbols.trim(term) if self._trimmer else term
+        for _ in range(1 if self._trimmer else self._multiplier.guard_bits):
             term = self._symbols.add(term, term)
         return term
 
     def _plain(self, term: int) -> int:
         """x / R, in the steps that make it canonical."""
         symbols, kind = self._symbols, self._multiplier
-        one = symbols.constant(1)
         if not kind.lazy:
-            return self._shifted_residue(symbols.mul(term, one))
+            divisor = self._trimmer.divisor % kind.prime if self._trimmer else 1
+            return self._shifted_residue(symbols.mul(term, symbols.constant(divisor)))
+        one = symbols.constant(1)
         successor = symbols.add(term, symbols.constant(kind.factor % kind.prime))
         return symbols.sub(symbols.mul(successor, one), one)
 
@@ -216,6 +225,8 @@ class SourceTerms:
             case ops.Inverse() if self._inverter:
                 word = self._inverter.into_form(factor)
                 return symbols.mul(symbols.invert(self._plain(*args)), symbols.constant(word))
+            case ops.IsSquare() if self._inverter:
+                return symbols.is_zero(symbols.legendre(self._plain(*args)))
             case ops.ToBytes():
                 return symbols.store(self._plain(*args))
             case ops.IsZero() if self._multiplier.lazy:

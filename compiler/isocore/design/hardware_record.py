@@ -32,6 +32,7 @@ from isocore.machine.hardware import Hardware, Sizes
 from isocore.machine.image import MAX_BUFFER_BYTES, MAX_OPERATIONS, Image
 from isocore.machine.inverter import Inverter
 from isocore.machine.pipeline import Pipeline
+from isocore.machine.trimmer import Trimmer
 
 # Stored as hex, since most JSON readers would round it.
 LongNumber = Annotated[
@@ -90,6 +91,11 @@ class InverterRecord(_Record):
     latency: PositiveInt
 
 
+class TrimmerRecord(_Record):
+    steps: Length
+    latency: PositiveInt
+
+
 class CoreRecord(_Record):
     name: str
     multiplier: MultiplierRecord
@@ -100,6 +106,7 @@ class CoreRecord(_Record):
     hardened: bool
     serial_hash: bool
     inverter: InverterRecord | None
+    trimmer: TrimmerRecord | None = None
 
     def core(self) -> Core:
         numbers = dict(self.multiplier)
@@ -108,6 +115,7 @@ class CoreRecord(_Record):
         parts = dict(self)
         parts.update(multiplier=kind(**numbers), pipeline=Pipeline(**dict(self.pipeline)))
         parts.update(inverter=self.inverter and Inverter(**dict(self.inverter)))
+        parts.update(trimmer=self.trimmer and Trimmer(**dict(self.trimmer)))
         return Core(**parts)
 
 

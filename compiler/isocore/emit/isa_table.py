@@ -15,10 +15,13 @@ HEADER = (
 
 def _latency(spec: OpSpec, core: Core) -> str:
     """As a formula: the core's latency, with letters for the parts that depend on a build."""
+    inverter, trimmer = core.inverter, core.trimmer
     terms = (
         ("M", spec.unit is UnitName.MULTIPLIER, core.multiplier.latency),
         ("S", max(0, spec.products - 1), core.spacing),
-        ("V", spec.unit is UnitName.INVERTER, core.inverter.latency if core.inverter else 0),
+        ("V", spec.unit is UnitName.INVERTER, inverter.symbol_latency if inverter else 0),
+        ("H", spec.steps.halvings, inverter.halvings if inverter else 0),
+        ("T", spec.unit is UnitName.TRIMMER, trimmer.latency if trimmer else 0),
         ("E", spec.steps.elements, core.element_bytes),
         ("K", spec.steps.permutations, core.permute_steps),
         ("n", spec.steps.per_byte, 0),
@@ -43,5 +46,6 @@ def _row(spec: OpSpec, cores: list[Core]) -> str:
 
 
 def isa_table() -> str:
-    cores = [configure(plain_prime(2**61 - 1), CoreOptions(name)) for name in ("fast", "turbo")]
+    choices = (2**61 - 1, "fast"), (2**61 - 1, "turbo"), (2**255 - 19, "fast")
+    cores = [configure(plain_prime(p), CoreOptions(name)) for p, name in choices]
     return "\n".join((*HEADER, *(_row(SPECS[op], cores) for op in sorted(SPECS))))

@@ -92,6 +92,14 @@ class Inverse(Op):
 
 
 @dataclass(frozen=True)
+class IsSquare(Op):
+    """0 is one. Only a core with an inverter has it; any other takes a power."""
+
+    def meaning(self, p: int, *args: Any) -> int:
+        return int(pow(args[0], p // 2, p) != p - 1)
+
+
+@dataclass(frozen=True)
 class IsZero(Op):
     def meaning(self, p: int, *args: Any) -> int:
         return int(args[0] % p == 0)

@@ -194,7 +194,9 @@ class Fp(Secret):
         return root
 
     def is_square(self) -> Bit:
-        """By Euler's criterion. 0 is a square."""
+        """On the inverter, or else by Euler's criterion. 0 is a square."""
+        if active().traits.inverts:
+            return Bit.result(ops.IsSquare(), self.handle)
         return ~(self ** (parameters().p // 2)).equals(-1)
 
     def less_than(self, other: "Fp | int") -> Bit:

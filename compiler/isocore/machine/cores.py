@@ -14,6 +14,7 @@ from isocore.machine.multipliers import Multiplier, Wanted, ceil_div
 from isocore.machine.multipliers.systolic import Systolic
 from isocore.machine.multipliers.wide import Wide
 from isocore.machine.pipeline import DEEP, SHALLOW, Pipeline, Unit, Use
+from isocore.machine.trimmer import Trimmer
 from isocore.params.primes import Params
 from isocore.params.sqisign import SqisignPrime
 
@@ -39,13 +40,14 @@ class Preset(NamedTuple):
     serial_hash: bool = False
     fp2: bool = False  # on primes whose schemes work in Fp2
     inverter: bool = False
+    trimmer: bool = False  # where it pays
 
 
 PRESETS = {
-    "fast": Preset(Wide, digit_bits=48, multipliers=4),
+    "fast": Preset(Wide, digit_bits=48, multipliers=4, trimmer=True),
     "classic": Preset(Systolic, digit_bits=16, multipliers=12, batch=4),
     "small": Preset(Wide, digit_bits=17, multipliers=1, tables=False, deep=True, serial_hash=True),
-    "turbo": Preset(Wide, digit_bits=48, multipliers=None, fp2=True, inverter=True),
+    "turbo": Preset(Wide, digit_bits=48, multipliers=None, fp2=True, inverter=True, trimmer=True),
 }
 KINDS = {preset.kind.kind: preset.kind for preset in PRESETS.values()}
 
@@ -63,6 +65,7 @@ class Core:
     hardened: bool = False
     serial_hash: bool = False  # Keccak takes a slice in each cycle, not a round
     inverter: Inverter | None = None
+    trimmer: Trimmer | None = None
 
     @property
     def fp2(self) -> bool:
@@ -122,9 +125,11 @@ class Core:
         ]
         if self.fp2:
             units += Unit(UnitName.FEEDER, 0), Unit(UnitName.HALVES, latency=1, read_port=True)
-        if inverter := self.inverter:
-            latency, interval = inverter.latency + 1, inverter.latency
-            units.append(Unit(UnitName.INVERTER, latency, interval=interval, read_port=True))
+        serial = {
+            UnitName.INVERTER: self.inverter and self.inverter.symbol_latency,
+            UnitName.TRIMMER: self.trimmer and self.trimmer.latency,
+        }
+        units += (Unit(name, n + 1, interval=n, read_port=True) for name, n in serial.items() if n)
         return {unit.name: unit for unit in units}
 
     def unit(self, op: Op) -> Unit:
@@ -138,7 +143,7 @@ class Core:
         """Cycles from issue to the first issue that can take the last copy that it used."""
         unit = self.unit(op)
         if not unit.in_order:
-            return self._last_step(SPECS[op]) + unit.interval
+            return self._last_step(SPECS[op]) + self._steps(SPECS[op]) + unit.interval
         # Forwarding may let a reader issue while the unit is still at work.
         early = max(0, -self._write_back(SPECS[op]))
         return self.latency(op, span) + early
@@ -176,6 +181,14 @@ class Core:
         """The cycles from an instruction's operands to the start of its last product."""
         return spec.lead + max(0, spec.products - 1) * self.spacing
 
+    def _steps(self, spec: OpSpec) -> int:
+        return (
+            spec.steps.fixed
+            + spec.steps.elements * self.element_bytes
+            + spec.steps.permutations * self.permute_steps
+            + spec.steps.halvings * (self.inverter.halvings if self.inverter else 0)
+        )
+
     def _least_latency(self, spec: OpSpec) -> int:
         if spec.is_setting:
             return 1
@@ -183,14 +196,9 @@ class Core:
         # A unit that starts at once needs its operand only in the last of its own stages.
         waits = unit.read_port or (spec.reads and pipeline.read > 1 + unit.latency)
         start = pipeline.read if waits else 1
-        steps = (
-            spec.steps.fixed
-            + spec.steps.elements * self.element_bytes
-            + spec.steps.permutations * self.permute_steps
-        )
-        # A load shares its way to the write port with an inverse or a `pair`, in one more stage.
-        gathering = spec.op is Op.LOAD and (self.fp2 or self.inverter is not None)
-        inside = self._last_step(spec) + steps + unit.latency + gathering
+        # A load shares its way to the write port with any of these units, in one more stage.
+        gathering = spec.op is Op.LOAD and bool(self.fp2 or self.inverter or self.trimmer)
+        inside = self._last_step(spec) + self._steps(spec) + unit.latency + gathering
         return start + inside + self._write_back(spec)
 
     def _write_back(self, spec: OpSpec) -> int:
@@ -257,6 +265,7 @@ def configure(params: Params, options: CoreOptions) -> Core:
             f"so --multipliers must be {rule}"
         )
     inverts = preset.inverter if options.inverter is None else options.inverter
+    trims = preset.trimmer and Trimmer.pays(multiplier)
     return Core(
         options.core,
         multiplier,
@@ -267,4 +276,5 @@ def configure(params: Params, options: CoreOptions) -> Core:
         options.harden,
         preset.serial_hash if options.serial_hash is None else options.serial_hash,
         Inverter.design(params.p) if inverts else None,
+        Trimmer.design(multiplier.guard_bits, multiplier.width) if trims else None,
     )

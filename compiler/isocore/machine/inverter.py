@@ -37,9 +37,18 @@ class Inverter:
         return cls(p, steps, SINGLE_CYCLES + steps + halvings + slices)
 
     @property
+    def halvings(self) -> int:
+        return _halvings(self.prime, self.steps)
+
+    @property
+    def symbol_latency(self) -> int:
+        """A Legendre symbol is known when the steps end."""
+        return self.latency - self.halvings
+
+    @property
     def scale(self) -> int:
         """The result for 1. The halvings that reduce the result also divide it."""
-        return pow(2, -_halvings(self.prime, self.steps), self.prime)
+        return pow(2, -self.halvings, self.prime)
 
     def into_form(self, factor: int) -> int:
         """The word whose Montgomery product with the result for x is factor / x."""

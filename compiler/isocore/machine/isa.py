@@ -57,6 +57,8 @@ class Op(IntEnum):
     MUL_EACH = 37
     PAIR = 38
     INVERT = 39
+    LEGENDRE = 40
+    TRIM = 41
 
 
 class Status(IntEnum):
@@ -98,6 +100,7 @@ class UnitName(StrEnum):
     FEEDER = auto()  # on an Fp2-wide core, every product passes it on its way to a lane
     HALVES = auto()
     INVERTER = auto()
+    TRIMMER = auto()
     FLAGS = auto()
     PUBLIC = auto()
     BYTES = auto()
@@ -118,6 +121,7 @@ class Steps(NamedTuple):
     per_byte: int = 0  # for each byte of the span
     elements: int = 0  # times the bytes of an element
     permutations: int = 0  # times the steps of Keccak-f
+    halvings: int = 0  # times those that end an inversion
 
 
 @dataclass(frozen=True)
@@ -156,6 +160,7 @@ def _specs() -> list[OpSpec]:
     two_products = on(UnitName.MULTIPLIER, writes=register, products=2, fp2=True)
     halves = on(UnitName.HALVES, writes=register, fp2=True)
     inverter = on(UnitName.INVERTER, writes=register)
+    trimmer = on(UnitName.TRIMMER, writes=register)
     constants = on(UnitName.CONSTANTS, writes=register)
     public = on(UnitName.PUBLIC, writes=Result.PUBLIC)
     setting, move = on(UnitName.BYTES, is_setting=True), on(UnitName.BYTES)
@@ -176,7 +181,14 @@ def _specs() -> list[OpSpec]:
         ),
         two_products(Op.MUL_EACH, "D A B", "D = (A0 * B0, A1 * B1) / R"),
         halves(Op.PAIR, "D A B f", "D = (a half of A, a half of B); bits 0 and 1 of f say which"),
-        inverter(Op.INVERT, "D A", "D = the inverse of A / 2^g, times a constant; 0 for 0"),
+        inverter(
+            Op.INVERT,
+            "D A",
+            "D = the inverse of A / 2^g, times a constant; 0 for 0",
+            steps=Steps(halvings=1),
+        ),
+        inverter(Op.LEGENDRE, "D A", "D = 0 if A / 2^g is a square, else 1"),
+        trimmer(Op.TRIM, "D A", "D = 2^(g - 1) * (A / a constant, below 2p)"),
         adder(Op.SELECT, "D A B f", "D = A if flag f, else B. With A = B it copies."),
         adder(
             Op.MOVE,

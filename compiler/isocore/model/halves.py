@@ -1,11 +1,11 @@
 """The registers of an Fp2-wide core, as two elements of any other algebra."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NoReturn
 
 from isocore.machine import lazy
 from isocore.machine.isa import PRODUCTS, Op
-from isocore.model.interpreter import Words
+from isocore.model.interpreter import Violation, Words
 
 # What the differences inside a product add on a lazy core, each by its place in lazy.MULTIPLES.
 ONE_PRODUCT, TWO_PRODUCTS, ANY_ELEMENT = map(
@@ -63,10 +63,16 @@ class Halves:
     def invert(self, a: Register) -> Register:
         return [self._low.invert(a[0]), self._zero]
 
+    def legendre(self, a: Register) -> Register:
+        return [self._low.legendre(a[0]), self._zero]
+
     def select(self, flag: Any, a: Any, b: Any) -> Any:
         if type(a) is not list and type(b) is not list:  # bytes
             return self._low.select(flag, a, b)
         return [self._low.select(flag, a[0], b[0]), self._high.select(flag, a[1], b[1])]
+
+    def trim(self, a: Register) -> NoReturn:
+        raise Violation("an Fp2-wide core has no trimmer")
 
     def constant(self, word: int) -> Register:
         high, low = divmod(word, 1 << self._width)

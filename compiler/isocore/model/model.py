@@ -60,12 +60,23 @@ class Integers:
     def mul(self, a: Any, b: Any) -> Any:
         return a * b * self.unscale % self.p
 
-    def invert(self, a: Any) -> Any:
-        assert self.core.inverter
-        plain = a >> self.core.multiplier.guard_bits
+    def _inverted(self, a: Any) -> int:
+        """What the inverter takes of a register."""
+        plain = int(a >> self.core.multiplier.guard_bits)
         if plain >= self.p:
             raise Violation("it inverts a value that is not below p")
-        return gmpy2.mpz(self.core.inverter.result(int(plain)))
+        return plain
+
+    def invert(self, a: Any) -> Any:
+        assert self.core.inverter
+        return gmpy2.mpz(self.core.inverter.result(self._inverted(a)))
+
+    def legendre(self, a: Any) -> Any:
+        return gmpy2.mpz(gmpy2.jacobi(self._inverted(a), self.p) < 0)
+
+    def trim(self, a: Any) -> Any:
+        assert self.core.trimmer
+        return self.core.trimmer.result(a, int(self.p)) << self.core.multiplier.guard_bits - 1
 
     def select(self, flag: int, a: Any, b: Any) -> Any:
         return (b, a)[flag]

@@ -45,6 +45,7 @@ LABELS = {
     "deep_regfile": "register RAM",  # in older build folders
     "fp2_mult": "sums inside Fp2 products",
     "inverter": "inverter",
+    "trimmer": "trimmer",
     "mult_bank": "multipliers, shared part",
     "wide_lane": "multiplier lanes",
     "systolic_array": "systolic arrays",
