@@ -3,11 +3,13 @@
 // Usage:    simulator [WAVES FIRST_CYCLE END_CYCLE] [+plusargs]
 // Each line of standard input is one start:    OPERATION CYCLE_LIMIT OUTPUT_BYTES x<INPUT_HEX>
 // and is answered by "@progress CYCLES" lines, then "@done STATUS CYCLES x<HEX>" or "@timeout".
+// The line "zeroize" stops and wipes the core, and is answered by "@wiped".
 // Any other line ends the simulator, and so does a failed assertion.
 
 #include <cstdint>
 #include <cstdio>
 #include <iostream>
+#include <sstream>
 #include <string>
 
 #include "Vtop.h"
@@ -38,7 +40,15 @@ class Bench {
     core_.start_i = core_.zeroize_i = core_.input_write_i = core_.rst_ni = 0;
     tick();
     core_.rst_ni = 1;
-    for (uint64_t cycle = 0; core_.busy_o && cycle < kLongestWipe; cycle++) tick();
+    await_wipe();
+  }
+
+  void zeroize() {
+    core_.zeroize_i = 1;
+    tick();
+    core_.zeroize_i = 0;
+    await_wipe();
+    std::cout << "@wiped" << std::endl;
   }
 
   ~Bench() {
@@ -97,6 +107,10 @@ class Bench {
     edge(true);
   }
 
+  void await_wipe() {
+    for (uint64_t cycle = 0; core_.busy_o && cycle < kLongestWipe; cycle++) tick();
+  }
+
   // Time passes only from start to done, so cycle n of a session is at time 10n.
   void counted_tick() {
     for (const bool level : {false, true}) {
@@ -149,9 +163,15 @@ int main(int argc, char** argv) {
     uint64_t limit;
     size_t output_bytes;
     std::string input;
-    while (std::cin >> operation >> limit >> output_bytes >> input) {
-      bench.write(input.substr(1));
-      bench.run(operation, limit, output_bytes);
+    for (std::string line; std::getline(std::cin, line);) {
+      if (line == "zeroize") {
+        bench.zeroize();
+      } else if (std::istringstream(line) >> operation >> limit >> output_bytes >> input) {
+        bench.write(input.substr(1));
+        bench.run(operation, limit, output_bytes);
+      } else {
+        break;
+      }
     }
   } catch (const Stopped&) {
     return 1;

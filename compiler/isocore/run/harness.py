@@ -17,6 +17,7 @@ from isocore.run import stand_in
 
 TOP = "isocore_core"
 NO_LIMIT = 1 << 62
+CUT_SHORT = -1  # in the place of a status
 TRACE_OPTIONS = {".vcd": "--trace-vcd", ".fst": "--trace-fst"}
 BAD_ROM = "a ROM image is missing, short, blank or another build's"
 PRIVATE_UMASK = 0o077  # the FST writer makes its file anew
@@ -47,11 +48,13 @@ class Request:
     output_bytes: int
     expected_cycles: int | None
     message: bytes = field(default=b"", repr=False)  # for the core to ask for
+    cut: int | None = None  # after so many cycles the start is left running, for a zeroize to stop
 
     @property
     def limit(self) -> int:
         """Edited RTL may hang, so a run far past the compiler's count is stopped."""
-        return 2 * self.expected_cycles + 1000 if self.expected_cycles else NO_LIMIT
+        most = 2 * self.expected_cycles + 1000 if self.expected_cycles else NO_LIMIT
+        return min(most, self.cut or most)
 
     def timeout(self) -> CheckError:
         return CheckError(f"{self.name} did not finish within {self.limit} cycles on the RTL")
@@ -115,6 +118,12 @@ class Session:
             self.close()
             raise
 
+    def zeroize(self) -> None:
+        assert self._process.stdout
+        self._send("zeroize")
+        if (said := self._process.stdout.readline().strip()) != "@wiped":
+            raise CheckError(f"the simulator stopped during a wipe: {said}")
+
     def _send(self, line: str) -> None:
         assert self._process.stdin
         with suppress(BrokenPipeError):  # its last words are still to be read
@@ -131,6 +140,8 @@ class Session:
                     progress.report(activity, int(cycles), job.expected_cycles)
                 case ["@done", status, cycles, output]:
                     return job.outcome(int(status), bytes.fromhex(output[1:]), int(cycles))
+                case ["@timeout"] if job.limit == job.cut:
+                    return Outcome(CUT_SHORT, b"", job.cut)
                 case ["@timeout"]:
                     raise job.timeout()
                 case _:
@@ -150,11 +161,14 @@ class Session:
 
 @contextmanager
 def session(
-    build: Build, waves: Waves | None = None, plusargs: Sequence[str] = ()
+    build: Build,
+    waves: Waves | None = None,
+    plusargs: Sequence[str] = (),
+    probes: Sequence[Path] = (),
 ) -> Iterator[Session]:
     """One core that is reset once, and then takes any number of starts."""
     files, own_plusargs = stand_in.shared(build.sources)
-    harness = sorted(cache.data_path("sim/harness").iterdir())
+    harness = [*sorted(cache.data_path("sim/harness").iterdir()), *probes]
     files |= {path.name: build.named(path.read_text()).encode() for path in harness}
     options = ["--timescale", "1ns/1ns"]
     with ExitStack() as stack:
