@@ -29,7 +29,10 @@ def test_the_built_in_sets_have_the_bits_in_their_names(cli):
     assert [entry["name"] for entry in listed] == list(BUILT_IN)
     others = {e["name"]: e["bits"] for e in listed if e["name"] != f"p{e['bits']}"}
     levels = {"sqisign1": 326, "sqisign3": 505, "sqisign5": 669}
-    assert others == {"csidh512": 511, "csidh1024": 1020, "p1792": 1791} | levels
+    csidh = {"csidh512": 511, "csidh1024": 1020, "p1792": 1791, "dctidh2048": 2047}
+    ctidh = {"ctidh511": 511, "ctidh512": 511, "ctidh1024": 1020, "ctidh2048": 2047}
+    sqale = {f"sqale{bits}": bits - 1 for bits in (4096, 5120, 6144, 8192)} | {"sqale9216": 9214}
+    assert others == csidh | ctidh | sqale | levels
     assert cli("params show SIKEp434 --json").json["name"] == "p434"
     assert "broken" in cli("params list").err
 
@@ -84,13 +87,13 @@ def test_bad_files(cli, tmp_path, text, words):
     [
         ("--prime 2^255-21", ["composite"]),
         ("--prime 2^64", ["composite"]),
-        ("--prime 8191", ["32 to 2048 bits"]),
-        ("--prime 2^2203-1", ["2048"]),
+        ("--prime 8191", ["32 to 9216 bits"]),
+        ("--prime 2^9689-1", ["9216"]),
         ("--prime 9999^9999", ["limit"]),
         ("--prime twelve", ["not a number"]),
         ("--e2 33", ["either"]),
         ("--e2 33 --e3 11 --e5 6 --cofactor 5", ["prime to 30"]),
-        ("--degrees 3,5,7", ["32 to 2048 bits"]),
+        ("--degrees 3,5,7", ["32 to 9216 bits"]),
         ("--degrees 3,5,9", ["odd prime", "not 9"]),
         ("--degrees 3,5,5", ["5 is given twice"]),
         ("--degrees 3,five", ["'five'"]),

@@ -15,9 +15,9 @@ from isocore.curves import Curve, Point
 from isocore.ir.graph import Line
 from isocore.lang import Bytes, Fp, Fp2, trees
 from isocore.lang.context import ProgramError
-from isocore.params.primes import MAX_BITS
+from isocore.params.family import MAX_CHAIN_BITS
 
-MAX_LENGTH = MAX_BITS  # each isogeny takes at least a bit of p + 1
+MAX_LENGTH = MAX_CHAIN_BITS  # each isogeny takes at least a bit of p + 1
 
 Pair = TypeVar("Pair", Point, Curve)
 

@@ -12,7 +12,7 @@ from isocore.host import progress
 from isocore.host.errors import CheckError, InputError
 from isocore.host.files import write_text
 from isocore.params import parameter_file
-from isocore.params.csidh import DEFAULT_BOUND
+from isocore.params.csidh import DEFAULT_BOUND, SCHEMES
 from isocore.params.primes import BUILT_IN, Params
 from isocore.params.search import DEFAULT_COFACTOR, DEFAULT_COUNT
 from isocore.params.search import search as search_primes
@@ -62,18 +62,35 @@ def search(
 
 def new(
     output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE.toml")],
-    e2: Annotated[int | None, typer.Option(help="p = 2^e2 * 3^e3 * cofactor - 1.")] = None,
-    e3: Annotated[int | None, typer.Option(help="The power of 3 in p + 1.")] = None,
+    e2: Annotated[int | None, typer.Option(help="The power of 2 in p + 1.")] = None,
+    e3: Annotated[int | None, typer.Option(help="p = 2^e2 * 3^e3 * cofactor - 1.")] = None,
     e5: Annotated[int | None, typer.Option(help="For eSIDH: p + 1 has 5^e5 too.")] = None,
     degrees: Annotated[
-        str | None, typer.Option(metavar="3,5,7,...", help="p = 4 * these * cofactor - 1.")
+        str | None,
+        typer.Option(
+            metavar="3,5,7,...", help="p = 2^e2 * these * cofactor - 1. By default e2 is 2."
+        ),
+    ] = None,
+    scheme: Annotated[
+        str | None, typer.Option(help=f"Whose keys the degrees take: {', '.join(SCHEMES)}.")
+    ] = None,
+    batches: Annotated[
+        str | None, typer.Option(metavar="2,3,...", help="The degrees in each batch of CTIDH.")
+    ] = None,
+    bounds: Annotated[
+        str | None, typer.Option(metavar="10,14,...", help="The isogenies of each batch.")
+    ] = None,
+    key_degrees: Annotated[
+        int | None, typer.Option(help="How many degrees a key of SQALE uses. Default: all.")
     ] = None,
     bound: Annotated[
         int | None, typer.Option(help=f"CSIDH's largest exponent. Default: {DEFAULT_BOUND}.")
     ] = None,
     cofactor: Annotated[int | None, typer.Option(help="The rest of p + 1.")] = None,
     prime: Annotated[str | None, typer.Option(help="Any odd prime, such as 2^255-19.")] = None,
-    name: Annotated[str | None, typer.Option(help="Default: p or csidh, and its bits.")] = None,
+    name: Annotated[
+        str | None, typer.Option(help="Default: p or the scheme, and its bits.")
+    ] = None,
     force: Annotated[bool, typer.Option("--force", help="Overwrite another file.")] = False,
     as_json: Json = False,
 ) -> None:
@@ -85,8 +102,12 @@ def new(
         "e5": e5,
         "cofactor": cofactor,
         "prime": prime,
+        "scheme": scheme,
+        "bound": bound,
+        "key_degrees": key_degrees,
     }
-    given |= {"degrees": degrees and degrees.replace(",", " ").split(), "bound": bound}
+    lists = {"degrees": degrees, "batches": batches, "bounds": bounds}
+    given |= {key: text and text.replace(",", " ").split() for key, text in lists.items()}
     table = {key: value for key, value in given.items() if value is not None}
     params = parameter_file.from_table({"format": parameter_file.FORMAT, **table})
     details, text = params.details(), parameter_file.to_toml(params)

@@ -1,16 +1,16 @@
 """Checks and draws the values that an operation takes. No message holds a digit of one."""
 
 import operator
-from array import array
 from dataclasses import replace
 from random import Random, SystemRandom
-from typing import SupportsIndex
+from typing import SupportsIndex, get_args
 
 from isocore.host.errors import InputError
 from isocore.ir.signature import Input
+from isocore.params.key_space import KeyForm
 from isocore.params.primes import Params
 
-DRAWN_FORMS = ("key", "exponents")
+DRAWN_FORMS = ("key", *get_args(KeyForm))
 
 
 def wire_bytes(spec: Input, value: object, params: Params) -> bytes:
@@ -57,9 +57,8 @@ def require_valid(spec: Input, value: bytes, params: Params) -> None:
         rest = rest[part.size :]
     if spec.form == "key" and int.from_bytes(value, "little") >> spec.bits:
         raise InputError(f"{spec.name} is out of range: it must be below 2^{spec.bits}")
-    if spec.form == "exponents" and any(abs(e) > spec.bound for e in array("b", value)):
-        limits = f"past the bound of {spec.bound}; --bound raises it"
-        raise InputError(f"{spec.name} has an exponent {limits}")
+    if spec.key_space and (fault := spec.key_space.fault(value)):
+        raise InputError(f"{spec.name} {fault}")
     if spec.form == "elements":
         size = params.element_bytes
         for start in range(0, spec.size, size):
@@ -71,9 +70,8 @@ def require_valid(spec: Input, value: bytes, params: Params) -> None:
 def draw(spec: Input, generator: Random | None = None) -> bytes:
     """A secret or a seed: from the operating system, unless it is only for timing a run."""
     generator = generator or SystemRandom()
-    if spec.form == "exponents":
-        drawn = (generator.randint(-spec.bound, spec.bound) for _ in range(spec.size))
-        return array("b", drawn).tobytes()
+    if spec.key_space:
+        return spec.key_space.draw(generator)
     if spec.form != "key":
         raise InputError(f"the input {spec.name} is missing ({_length(spec)})")
     return generator.getrandbits(spec.bits).to_bytes(spec.size, "little")

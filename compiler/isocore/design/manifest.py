@@ -7,7 +7,7 @@ the format's number. The machine's part is in hardware_record.py.
 import json
 from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import (
     AfterValidator,
@@ -24,10 +24,11 @@ from isocore.design import hardware_record
 from isocore.emit.prefix import require_prefix
 from isocore.host.errors import InputError
 from isocore.host.files import read_text
-from isocore.ir.signature import Exchange, Input, Round, Signature
-from isocore.lang.operations import NAME
+from isocore.ir.signature import Exchange, Form, Input, Round, Signature
+from isocore.lang.operations import MAX_INPUT_BYTES, NAME
 from isocore.machine.image import Image
 from isocore.params import parameter_file
+from isocore.params.key_space import Batch, KeyForm
 
 FORMAT = 2
 MAX_BYTES = 1 << 26
@@ -88,11 +89,12 @@ class RecipeRecord(Settings):
 
 class InputRecord(_Record):
     name: str
-    form: Literal["key", "elements", "exponents", "bytes", "claim", "message"]
+    form: Form
     size: NonNegativeInt
     bits: NonNegativeInt
     parts: tuple["InputRecord", ...]
     bound: NonNegativeInt
+    batches: tuple[tuple[PositiveInt, NonNegativeInt], ...] = ()  # if none, one for each exponent
 
     @model_validator(mode="after")
     def _fits_its_size(self) -> Self:
@@ -102,11 +104,18 @@ class InputRecord(_Record):
             raise ValueError("its bits do not fill its size")
         if self.parts and sum(part.size for part in self.parts) != self.size:
             raise ValueError("its parts do not add up to its size")
+        space = self.spec().key_space
+        if bool(space) != (self.form in get_args(KeyForm)):
+            raise ValueError("a key of the CSIDH family has batches, and nothing else has")
+        if space and space.key_bytes != self.size:
+            raise ValueError("its batches do not fill its size")
         return self
 
     def spec(self) -> Input:
         parts = tuple(part.spec() for part in self.parts)
-        return Input(self.name, self.form, self.size, self.bits, parts, self.bound)
+        singles = [(1, self.bound)] * min(self.size, MAX_INPUT_BYTES) * (self.form == "exponents")
+        batches = tuple(Batch(*batch) for batch in self.batches or singles)
+        return Input(self.name, self.form, self.size, self.bits, parts, self.bound, batches)
 
 
 class IsogenyRecord(_Record):

@@ -1,11 +1,12 @@
 """What an operation takes and gives, as plain data that a build folder can store."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, cast
 
 from isocore.ir.graph import Line
+from isocore.params.key_space import Batch, KeyForm, KeySpace
 
-Form = Literal["key", "elements", "exponents", "bytes", "claim", "message"]
+Form = Literal["key", "elements", "bytes", "claim", "message"] | KeyForm
 VERDICT = "valid"  # the name of an output that says whether the inputs were
 
 
@@ -13,7 +14,8 @@ VERDICT = "valid"  # the name of an output that says whether the inputs were
 class Input:
     """A "key" is a number below 2^bits; "elements" are numbers below p; "bytes" are anything.
 
-    "exponents" are signed bytes from -bound to bound. An input with `parts` is those, in order.
+    One with `batches` is a key of the CSIDH family, and no exponent of it is past `bound`.
+    An input with `parts` is those, in order.
     A "claim" is bytes that a peer chose, so a wrong length only makes it invalid.
     A "message" has any length. It comes last, and its size is 0.
     """
@@ -24,6 +26,11 @@ class Input:
     bits: int = 0
     parts: tuple["Input", ...] = ()
     bound: int = 0
+    batches: tuple[Batch, ...] = ()
+
+    @property
+    def key_space(self) -> KeySpace | None:
+        return KeySpace(cast(KeyForm, self.form), self.batches) if self.batches else None
 
 
 @dataclass(frozen=True)

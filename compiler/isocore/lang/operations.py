@@ -6,13 +6,14 @@ from dataclasses import dataclass, fields, is_dataclass
 from typing import Any, cast
 
 from isocore.ir.graph import Line, Trace
-from isocore.ir.signature import VERDICT, Form, Input
+from isocore.ir.signature import VERDICT, Input
 from isocore.lang.context import ProgramError, caller_line, evaluating, parameters
 from isocore.lang.fp2 import Fp2
 from isocore.lang.hashes import Message
 from isocore.lang.plain import Plain
 from isocore.lang.tracer import Library, Tracer
 from isocore.lang.values import Bit, Bytes, Fp
+from isocore.params.key_space import KeySpace
 from isocore.params.primes import Params
 
 NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,63}")
@@ -49,14 +50,6 @@ class Elements:
     as_bytes: bool = False
 
 
-@dataclass(frozen=True)
-class Exponents:
-    """`count` signed bytes from -bound to bound, passed as Bytes. Left out, they are drawn."""
-
-    count: int
-    bound: int
-
-
 class Joined:
     """Several values packed into one input, passed as a dict."""
 
@@ -64,7 +57,7 @@ class Joined:
         self.parts = parts
 
 
-Declared = type[Fp] | type[Fp2] | type[Message] | Key | Data | Elements | Exponents | Joined
+Declared = type[Fp] | type[Fp2] | type[Message] | Key | Data | Elements | KeySpace | Joined
 
 
 @dataclass(frozen=True)
@@ -107,7 +100,7 @@ def _decoded(declared: Any, spec: Input, data: Bytes) -> Any:
             return data
         size = parameters().element_bytes * (2 if declared.field is Fp2 else 1)
         return [declared.field.from_bytes(data[k:][:size]) for k in range(0, len(data), size)]
-    return data if isinstance(declared, Key | Data | Exponents) else declared.from_bytes(data)
+    return data if isinstance(declared, Key | Data | KeySpace) else declared.from_bytes(data)
 
 
 @dataclass(frozen=True)
@@ -148,11 +141,13 @@ class Operation:
             if any(part.form in ("claim", "message") for part in parts):
                 raise ProgramError(f"a Claim or a Message cannot be a part of {name!r}", self.line)
             return Input(name, "bytes", amount(sum(part.size for part in parts)), parts=parts)
-        if isinstance(declared, Exponents):
-            return Input(name, "exponents", declared.count, bound=declared.bound)
+        if isinstance(declared, KeySpace):
+            form, batches = declared
+            most = max(batch.bound for batch in batches) if form == "exponents" else 1
+            return Input(name, form, declared.key_bytes, bound=most, batches=batches)
         if isinstance(declared, Data):
-            form: Form = "claim" if isinstance(declared, Claim) else "bytes"
-            return Input(name, form, amount(declared.size))
+            is_claim = isinstance(declared, Claim)
+            return Input(name, "claim" if is_claim else "bytes", amount(declared.size))
         if declared is Message:
             return Input(name, "message", 0)
         elements = declared if isinstance(declared, Elements) else Elements(cast(Any, declared), 1)

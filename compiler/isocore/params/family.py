@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
+from functools import cache
 from typing import Any
 
 import gmpy2
@@ -9,7 +10,8 @@ import gmpy2
 from isocore.host.errors import InputError
 
 MIN_BITS = 32
-MAX_BITS = 2048
+MAX_BITS = 9216
+MAX_CHAIN_BITS = 2048  # of the families whose strategies span half of p + 1 or more
 
 
 class Params(ABC):
@@ -80,12 +82,18 @@ def product_less_one(factors: Iterable[int | str]) -> str:
     return " * ".join(str(factor) for factor in factors if factor != 1) + " - 1"
 
 
-def require_size(bits: int) -> None:
-    if not MIN_BITS <= bits <= MAX_BITS:
-        raise InputError(f"a prime must have {MIN_BITS} to {MAX_BITS} bits, not {bits}")
+def require_size(bits: int, most: int) -> None:
+    if not MIN_BITS <= bits <= most:
+        raise InputError(f"such a prime must have {MIN_BITS} to {most} bits, not {bits}")
 
 
-def require_prime(params: Params) -> None:
-    require_size(params.bits)
-    if params.p < 0 or not gmpy2.is_prime(params.p, 40):
+@cache
+def _is_prime(number: int) -> bool:
+    """Baillie and PSW's test, which takes half a second on the longest."""
+    return number > 0 and bool(gmpy2.is_prime(number))
+
+
+def require_prime(params: Params, most_bits: int = MAX_BITS) -> None:
+    require_size(params.bits, most_bits)
+    if not _is_prime(params.p):
         raise InputError(f"{params.formula} is composite, not prime")

@@ -1,5 +1,6 @@
 """The TOML parameter file. It names a prime and nothing that can be derived from it."""
 
+import math
 import os
 import re
 import tomllib
@@ -8,7 +9,7 @@ from typing import Any
 
 from isocore.host.errors import InputError, unknown
 from isocore.host.files import read_text
-from isocore.params.csidh import DEFAULT_BOUND
+from isocore.params.csidh import require_scheme
 from isocore.params.primes import (
     BUILT_IN,
     MAX_BITS,
@@ -22,7 +23,9 @@ from isocore.params.primes import (
 
 FORMAT = 1
 SQISIGN_KEYS = ("challenge_bits", "chain_length", "basis")
-KEYS = ("format", "name", "e2", "e3", "e5", "cofactor", "degrees", "bound", "prime", *SQISIGN_KEYS)
+CSIDH_KEYS = ("degrees", "scheme", "bound", "batches", "bounds", "key_degrees", "negations")
+KEYS = ("format", "name", "e2", "e3", "e5", "cofactor", "prime", *CSIDH_KEYS, *SQISIGN_KEYS)
+MAX_NUMBER_CHARACTERS, MAX_TERM_BITS = 4096, MAX_BITS * 3 // 2  # Python prints 4,300 digits
 NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,63}")
 TERM = re.compile(r"[+-]?[^+-]+")
 POWER = re.compile(r"(0x[0-9a-f]+|[0-9]+)(?:\^([0-9]{1,4}))?")
@@ -33,7 +36,7 @@ def parse_number(text: str) -> int:
     compact = re.sub(r"[\s_]", "", text).lower().replace("**", "^")
     too_large = InputError(f"this number is past the limit of {MAX_BITS} bits")
     malformed = InputError(f"{text[:40]!r} is not a number such as 8191, 0x1fff or 2^13 - 1")
-    if len(compact) > MAX_BITS:
+    if len(compact) > MAX_NUMBER_CHARACTERS:
         raise too_large
     terms = TERM.findall(compact)
     if not terms or "".join(terms) != compact:
@@ -45,7 +48,7 @@ def parse_number(text: str) -> int:
             if not (match := POWER.fullmatch(factor)):
                 raise malformed
             base, exponent = int(match[1], 16 if "x" in factor else 10), int(match[2] or 1)
-            if (base.bit_length() - 1) * exponent + product.bit_length() > 2 * MAX_BITS:
+            if math.log2(base or 1) * exponent + product.bit_length() > MAX_TERM_BITS:
                 raise too_large
             product *= base**exponent
         total += product
@@ -76,24 +79,33 @@ def from_table(table: dict[str, Any]) -> Params:
         except InputError as error:
             raise InputError(f"{key!r}: {error}") from None
 
-    def numbers(key: str) -> list[int]:
-        if not isinstance(table[key], list):
+    def listed(key: str, value: Any) -> list[Any]:
+        if not isinstance(value, list):
             raise InputError(f"{key!r} must be a list, such as [3, 5, 7]")
-        return [parsed(key, item) for item in table[key]]
+        return value
+
+    def numbers(key: str, value: Any) -> list[int]:
+        return [parsed(key, item) for item in listed(key, value)]
 
     given = set(table) - {"format", "name"}
     if given == {"prime"}:
         return plain_prime(number("prime"), name)
-    if given - {"cofactor", "bound"} == {"degrees"}:
-        degrees = numbers("degrees")
-        return csidh_prime(degrees, number("bound", DEFAULT_BOUND), number("cofactor"), name)
+    if "degrees" in given and given <= {"e2", "cofactor", *CSIDH_KEYS}:
+        scheme = str(table.get("scheme", "ctidh" if "batches" in given else "csidh")).lower()
+        require_scheme(scheme, sorted(given))
+        rows = listed("negations", table.get("negations", []))
+        shape: dict[str, Any] = {"negations": [numbers("negations", row) for row in rows]}
+        shape |= {k: numbers(k, table[k]) for k in sorted(given & {"degrees", "batches", "bounds"})}
+        shape |= {k: number(k) for k in sorted(given & {"e2", "cofactor", "bound", "key_degrees"})}
+        return csidh_prime(name=name, scheme=scheme, **shape)
     if given - {"cofactor"} == {"e2", *SQISIGN_KEYS}:
         sizes = number("challenge_bits"), number("chain_length")
-        return sqisign_prime(number("e2"), number("cofactor"), *sizes, numbers("basis"), name)
+        basis = numbers("basis", table["basis"])
+        return sqisign_prime(number("e2"), number("cofactor"), *sizes, basis, name)
     if given - {"cofactor", "e5"} != {"e2", "e3"}:
         raise InputError(
             "give either e2 and e3 (with e5 and a cofactor, if any), "
-            "degrees (with a bound and a cofactor, if any), "
+            "degrees (with e2, a cofactor and a key space, if any), "
             "SQIsign's e2, cofactor, challenge_bits, chain_length and basis, or a prime"
         )
     return sidh_prime(number("e2"), number("e3"), number("cofactor"), name, number("e5", 0))

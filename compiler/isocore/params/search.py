@@ -8,7 +8,7 @@ from itertools import islice
 import gmpy2
 
 from isocore.host.errors import InputError
-from isocore.params.family import Params, require_size
+from isocore.params.family import MAX_CHAIN_BITS, Params, require_size
 from isocore.params.sidh import MIN_E2, MIN_E3, sidh_prime
 
 DEFAULT_COUNT, MAX_COUNT = 5, 100
@@ -43,7 +43,7 @@ def search(
     seed: int | None = None,
 ) -> list[Params]:
     """Up to `count` primes: those with the least cofactors, or with a seed, a random choice."""
-    require_size(bits)
+    require_size(bits, MAX_CHAIN_BITS)
     if not 1 <= count <= MAX_COUNT:
         raise InputError(f"--count must be from 1 to {MAX_COUNT}, not {count}")
     if not 1 <= largest_cofactor <= MAX_COFACTOR:

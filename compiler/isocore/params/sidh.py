@@ -6,7 +6,7 @@ from typing import Any
 
 from isocore.host.errors import InputError
 from isocore.params.bases import alice_basis, bob_basis
-from isocore.params.family import MAX_BITS, Params, product_less_one, require_prime
+from isocore.params.family import MAX_CHAIN_BITS, Params, product_less_one, require_prime
 
 MIN_E2 = 4
 MIN_E3 = 2
@@ -83,12 +83,12 @@ def sidh_prime(
         raise InputError(f"SIDH needs e2 >= {MIN_E2} and e3 >= {MIN_E3}, not {e2} and {e3}")
     if e5 < 0 or e5 == 1:
         raise InputError(f"eSIDH needs e5 >= 2, not {e5}")
-    if max(e2, e3, e5, cofactor.bit_length()) > MAX_BITS:
-        raise InputError(f"this prime would be past the limit of {MAX_BITS} bits")
+    if max(e2, e3, e5, cofactor.bit_length()) > MAX_CHAIN_BITS:
+        raise InputError(f"this prime would be past the limit of {MAX_CHAIN_BITS} bits")
     smooth = 30 if e5 else 6
     if cofactor < 1 or math.gcd(cofactor, smooth) != 1:
         raise InputError(f"the cofactor must be positive and prime to {smooth}, not {cofactor}")
     p = 2**e2 * 3**e3 * 5**e5 * cofactor - 1
     params = SidhPrime(name or f"p{p.bit_length()}", p, e2, e3, e5, cofactor)
-    require_prime(params)
+    require_prime(params, MAX_CHAIN_BITS)
     return params

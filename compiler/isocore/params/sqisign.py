@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from isocore.host.errors import InputError
-from isocore.params.family import MAX_BITS, Params, product_less_one, require_prime
+from isocore.params.family import MAX_CHAIN_BITS, Params, product_less_one, require_prime
 
 LEAST_CHAIN = 4
 
@@ -110,8 +110,8 @@ def sqisign_prime(
     basis: Sequence[int],
     name: str | None = None,
 ) -> SqisignPrime:
-    if max(e2, cofactor.bit_length()) > MAX_BITS:
-        raise InputError(f"this prime would be past the limit of {MAX_BITS} bits")
+    if max(e2, cofactor.bit_length()) > MAX_CHAIN_BITS:
+        raise InputError(f"this prime would be past the limit of {MAX_CHAIN_BITS} bits")
     if cofactor < 1 or cofactor % 2 == 0:
         raise InputError(f"the 'cofactor' must be positive and odd, not {cofactor}")
     if challenge_bits % 8 or not 8 <= challenge_bits <= e2 - 2:
@@ -123,5 +123,5 @@ def sqisign_prime(
         raise InputError("'basis' must list four numbers below p: re and im of x(P), then of x(Q)")
     name = name or f"p{p.bit_length()}"
     params = SqisignPrime(name, p, challenge_bits, chain_length, tuple(basis), e2, cofactor)
-    require_prime(params)
+    require_prime(params, MAX_CHAIN_BITS)
     return params

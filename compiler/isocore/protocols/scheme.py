@@ -1,6 +1,5 @@
 """What the catalog asks of a scheme, and what every scheme needs to answer."""
 
-from array import array
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from random import Random
@@ -62,9 +61,8 @@ def drawn(operation: Operation, params: Params, random: Random, **given: bytes) 
     for spec in operation.inputs(params):
         if spec.name in given:
             inputs[spec.name] = given[spec.name]
-        elif spec.form == "exponents":
-            exponents = random.choices(range(-spec.bound, spec.bound + 1), k=spec.size)
-            inputs[spec.name] = array("b", exponents).tobytes()
+        elif spec.key_space:
+            inputs[spec.name] = spec.key_space.draw(random)
         else:
             inputs[spec.name] = random.getrandbits(spec.bits).to_bytes(spec.size, "little")
     return inputs

@@ -20,9 +20,9 @@ from isocore.lang import (
     parameters,
     when,
 )
-from isocore.lang.operations import Continuation, Exponents, Operation
+from isocore.lang.operations import Continuation, Operation
 from isocore.params.csidh import MAX_ACTION_DEGREE
-from isocore.params.primes import CsidhPrime, Params
+from isocore.params.primes import CsidhPrime, Params, with_bound
 from isocore.protocols.csidh.action import Action, random_element
 from isocore.protocols.scheme import SEED, Offer, Request, Scheme, drawn, outputs, reject_any
 
@@ -73,7 +73,7 @@ def _is_supersingular(a: Fp, pk: Bytes, seed: Bytes) -> Bit:
 
 
 def operations(params: CsidhPrime, techniques: Techniques) -> list[Operation]:
-    key, public = Exponents(len(params.degrees), params.bound), Data(params.public_key_bytes)
+    key, public = params.key_space, Data(params.public_key_bytes)
     start = Bytes(bytes(params.public_key_bytes))
 
     @operation("csidh-derive", sk=key, pk=public, seed=SEED)
@@ -109,7 +109,7 @@ def operations(params: CsidhPrime, techniques: Techniques) -> list[Operation]:
 def _peer_key(params: CsidhPrime, random: Random) -> dict[str, bytes]:
     """The public key of a secret that is 1 or -1 at the least degrees, and so quick to find."""
     few = params.degrees[:SAMPLE_DEGREES]
-    short = replace(params, degrees=few, bound=1, cofactor=(params.p + 1) // (4 * math.prod(few)))
+    short = with_bound(replace(params, degrees=few), 1)
     keygen, *_ = operations(short, Techniques())
     return outputs(keygen, short, random, sk=bytes(random.choices(b"\x01\xff", k=len(few))))
 
@@ -125,6 +125,8 @@ def _offer(request: Request) -> Offer:
     if not params.suits_action:
         largest = f"{params.name} has {params.degrees[-1]}"
         raise InputError(f"CSIDH takes degrees up to {MAX_ACTION_DEGREE}, but {largest}")
+    if params.scheme != "csidh":
+        raise InputError(f"the action does not take the keys of {params.name}")
     keygen, derive, validate = operations(params, request.techniques)
 
     def exchange(random: Random) -> dict[str, bytes]:
