@@ -1,7 +1,7 @@
 """A core: one design, and everything that can be done with it."""
 
 import weakref
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import nullcontext
 from copy import deepcopy
 from pathlib import Path
@@ -16,6 +16,7 @@ from isocore.design.recipe import Recipe
 from isocore.host.errors import InputError
 from isocore.ir.signature import Exchange
 from isocore.params.primes import Params
+from isocore.reports.leakage import sets as input_sets
 from isocore.run import kat, runner
 from isocore.run.backends import Target
 from isocore.run.job import Result, Run
@@ -24,7 +25,9 @@ from isocore.synth import flat, flow
 from isocore.synth.report import Report
 
 if TYPE_CHECKING:
+    from isocore.reports.leakage.assess import Leakage
     from isocore.reports.page.runs import Variant
+    from isocore.run.toggles import Counts
 
 
 class Core:
@@ -109,7 +112,7 @@ class Core:
         port_timeout: float | None = None,
     ) -> Result:
         """Runs an operation or an exchange. A secret or a seed that is left out is drawn."""
-        span = None if waves_cycles is None else _span(*_integers("waves_cycles", waves_cycles))
+        span = _span("waves_cycles", waves_cycles)
         board = optional_path(port), baud, port_timeout
         choice = runner.choose(backend, *board, check, optional_path(waves), span)
         job = Run(self.target, operation, inputs or {})
@@ -218,6 +221,51 @@ class Core:
         chosen = None if counts is None else _integers("counts", counts)
         return write_report(self.target, as_path(file), chosen, inputs)
 
+    @public
+    def traces(
+        self,
+        operation: str,
+        batch: Iterable[Mapping[str, Any]],
+        *,
+        cycles: tuple[int, int] | list[int] | None = None,
+        jobs: int | None = None,
+    ) -> "Iterator[Counts]":
+        """For each dict of inputs, an array of the RTL's toggles by cycle and by signal."""
+        from isocore.reports.leakage.assess import traces_of  # slow to import
+
+        return traces_of(self.target, operation, batch, _span("cycles", cycles), jobs)
+
+    @public
+    def leakage(
+        self,
+        operation: str,
+        inputs: Mapping[str, Any] | None = None,
+        *,
+        traces: int = input_sets.USUAL_TRACES,
+        vary: list[str] | tuple[str, ...] | None = None,
+        fresh: list[str] | tuple[str, ...] | None = None,
+        sets: list[input_sets.Draw] | tuple[input_sets.Draw, ...] | None = None,
+        cycles: tuple[int, int] | list[int] | None = None,
+        seed: int = input_sets.USUAL_SEED,
+        jobs: int | None = None,
+        plot: PathName | None = None,
+        save: PathName | None = None,
+    ) -> "Leakage":
+        """A t-test on those toggles: of fixed inputs against random ones, or between `sets`."""
+        from isocore.reports.leakage.assess import assess  # slow to import
+        from isocore.reports.leakage.plot import plotting
+
+        target, span = self.target, _span("cycles", cycles)
+        if sets is None:
+            given = inputs or {}
+            chosen = input_sets.fixed_against_random(target, operation, given, vary, fresh, seed)
+        else:
+            chosen = input_sets.own(sets, inputs, vary, fresh)
+        with plotting(optional_path(plot)) as draw:
+            found = assess(target, operation, chosen, traces, span, seed, jobs, optional_path(save))
+            draw({f"{operation} at {self.params.name}": found})
+        return found
+
 
 def _integers(name: str, items: list[int] | tuple[int, ...]) -> list[int]:
     for item in items:
@@ -225,9 +273,11 @@ def _integers(name: str, items: list[int] | tuple[int, ...]) -> list[int]:
     return list(items)
 
 
-def _span(*cycles: int) -> tuple[int, int]:
-    if len(cycles) != 2:
-        raise InputError("waves_cycles must be a pair, such as (500, 900)")
+def _span(name: str, cycles: list[int] | tuple[int, ...] | None) -> tuple[int, int] | None:
+    if cycles is None:
+        return None
+    if len(_integers(name, cycles)) != 2:
+        raise InputError(f"{name} must be a pair, such as (500, 900)")
     return cycles[0], cycles[1]
 
 

@@ -9,7 +9,7 @@ import typer
 from typer.core import TyperCommand, TyperGroup, TyperOption
 
 from isocore.api.boundary import explaining
-from isocore.cli import commands, display, params, report, strategy, sweep, synth, tools
+from isocore.cli import commands, display, leakage, params, report, strategy, sweep, synth, tools
 from isocore.host.errors import Error, InputError
 from isocore.protocols.catalog import PROTOCOLS, WARNING
 
@@ -56,6 +56,7 @@ app = _group(
     synth=synth.synth,
     sweep=sweep.sweep,
     report=report.report,
+    leakage=leakage.leakage,
     strategy=strategy.strategy,
     params=_group(
         "List, show, find and make parameter sets.",

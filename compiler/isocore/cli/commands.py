@@ -22,6 +22,7 @@ from isocore.run.runner import DEFAULT_BACKEND
 from isocore.run.serial.link import Port
 
 ROUTINES_SHOWN = 12
+BAD_WAVES_CYCLES = "--waves-cycles takes FIRST:END, such as 500:900, and needs --waves"
 
 
 def _option(metavar: str, text: str, default: object = None) -> Any:
@@ -41,11 +42,11 @@ Baud = Annotated[int | None, _option("N", "The port's rate, as given to `synth`.
 Silence = Annotated[float | None, _option("SECONDS", "How long to wait for a reply.", Port.timeout)]
 
 
-def _span(text: str | None) -> tuple[int, int] | None:
+def parse_span(text: str | None, refusal: str) -> tuple[int, int] | None:
     if text is None:
         return None
     if not (span := re.fullmatch(r"(\d{1,18}):(\d{1,18})", text)):
-        raise InputError("--waves-cycles takes FIRST:END, such as 500:900, and needs --waves")
+        raise InputError(refusal)
     return int(span[1]), int(span[2])
 
 
@@ -108,7 +109,7 @@ def run(
                 check=check,
                 save=save,
                 waves=waves,
-                waves_cycles=_span(waves_cycles),
+                waves_cycles=parse_span(waves_cycles, BAD_WAVES_CYCLES),
                 port=port,
                 baud=baud,
                 port_timeout=port_timeout,

@@ -81,8 +81,8 @@ class _Log:
         pause = SECONDS_BETWEEN_REPEATS if activity == self._activity else SECONDS_BETWEEN_LINES
         if now - self._printed >= pause:
             share = f" ({done / total:.0%})" if total and done else ""
+            self._printed, self._activity = now, activity  # first, since threads report too
             notice(f"[{now - self._began:4.0f} s] {activity}{share}")
-            self._printed, self._activity = now, activity
 
 
 @contextmanager

@@ -28,6 +28,18 @@ class Look(NamedTuple):
     published: bool = False  # drawn hollow, on a dashed line
 
 
+def svg(inches: tuple[float, float], paint: Callable[[Figure], None]) -> str:
+    """Text stays text, and equal figures give equal bytes."""
+    with matplotlib.rc_context(
+        {"svg.fonttype": "none", "svg.hashsalt": "isocore", "text.parse_math": False}
+    ):
+        figure, data = Figure(inches, layout="constrained"), io.BytesIO()
+        paint(figure)
+        metadata = dict.fromkeys(("Date", "Creator", "Format", "Type"))
+        figure.savefig(data, format="svg", metadata=metadata)
+    return data.getvalue().decode()
+
+
 def millions(point: Point) -> float:
     return point.cycles / 1e6
 
@@ -70,21 +82,17 @@ def draw(
     panels: Mapping[str, Callable[[Point], float]],
     note: str,
 ) -> str:
-    """One panel for each title. Text stays text, and equal points give equal bytes."""
-    with matplotlib.rc_context(
-        {"svg.fonttype": "none", "svg.hashsalt": "isocore", "text.parse_math": False}
-    ):
-        size = (PANEL_INCHES * max(1.4, len(panels)) + 3, max(PANEL_INCHES, len(looks) / 4))
-        figure = Figure(size, layout="constrained")
+    """One panel for each title."""
+
+    def paint(figure: Figure) -> None:
         for number, (title, height) in enumerate(panels.items()):
             _panel(figure.add_subplot(1, len(panels), number + 1), points, looks, height, title)
         lines = figure.axes[0].get_lines()
         figure.legend(lines, list(looks), loc="outside right upper", fontsize=8)
         figure.supxlabel(note, fontsize=8)
-        data = io.BytesIO()
-        metadata = dict.fromkeys(("Date", "Creator", "Format", "Type"))
-        figure.savefig(data, format="svg", metadata=metadata)
-    return data.getvalue().decode()
+
+    size = (PANEL_INCHES * max(1.4, len(panels)) + 3, max(PANEL_INCHES, len(looks) / 4))
+    return svg(size, paint)
 
 
 def sweep(points: Sequence[Point]) -> str:

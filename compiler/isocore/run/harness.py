@@ -118,6 +118,10 @@ class Session:
             self.close()
             raise
 
+    def kill(self) -> None:
+        """Ends a start that another thread waits for."""
+        self._process.kill()
+
     def zeroize(self) -> None:
         assert self._process.stdout
         self._send("zeroize")
