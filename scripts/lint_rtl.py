@@ -31,6 +31,7 @@ RECIPES = (
     Recipe(FEW_ZERO_BITS, CoreOptions("turbo"), effort=0, protocols=("sike",)),  # folds, Fp2
     Recipe(load("sqisign1"), CoreOptions("turbo", 2, fp2=False), effort=0),  # inverts
     Recipe(load("csidh512"), CoreOptions("fast", 1), effort=0, degree=3),  # trims
+    Recipe(load("csidh512"), CoreOptions("fast", 2, lane_dsp=30), effort=0, degree=3),  # in pieces
     Recipe(FEW_ZERO_BITS, CoreOptions("small"), effort=0, protocols=("sike",), prefix="other"),
 )
 # Selections that must be empty, or hold one wire, once the design is flat.

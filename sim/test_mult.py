@@ -110,6 +110,30 @@ def test_reduction_in_logic(p, stages):
 
 
 @pytest.mark.parametrize(
+    ("p", "options", "lanes", "shape"),
+    [
+        (2**521 - 1, {"lane_dsp": 12}, 3, (8, 68)),
+        *(
+            pytest.param(*case, marks=pytest.mark.long)
+            for case in (
+                (2**64 - 59, {"lane_dsp": 100}, 1, (2, 68)),
+                (2**255 - 19, {"lane_dsp": 30}, 2, (3, 102)),
+                (load("csidh512").p, {"lane_dsp": 4}, 1, (16, 34)),
+                (load("p751").p, {"lane_dsp": 64, "tile": (8, 8)}, 2, (12, 64)),
+                (load("p434").p, {"lane_dsp": 30, "tile": (26, 10)}, 1, (6, 80)),
+            )
+        ),
+    ],
+    ids=["eight", "two", "odd columns", "one column", "small tile", "long rows"],
+)
+def test_pieces(p, options, lanes, shape):
+    kind = configure(plain_prime(p), CoreOptions(**options)).multiplier
+    assert (kind.kind, kind.digits, kind.digit_bits) == ("piecewise", *shape)
+    check_ranges(kind)
+    run_kind(kind, lanes)
+
+
+@pytest.mark.parametrize(
     ("name", "stages", "lanes"),
     [("sqisign1", 1, 7), ("sqisign3", 1, 8), ("p434", 0, 6), ("p751", 3, 6), ("csidh512", 0, 4)],
 )

@@ -35,6 +35,8 @@ KINDS = {
     "deep": (P64, "small", {}),
     "extended": (P64, "fast", {"multipliers": 2}),
     "serial": (plain_prime(2**130 - 5), "fast", {"multipliers": 1, "inverter": True}),
+    "piecewise": (P111, "fast", {"multipliers": 3, "lane_dsp": 4, "harden": True}),
+    "turbo_piecewise": (P111, "turbo", {"lane_dsp": 12}),
     # With so small a tile DSPs bind, as they do at p751, and the long constant goes into logic.
     "turbo_lazy": (P175, "turbo", {"multipliers": 3, "digit_bits": 32, "tile": (8, 8)}),
     "turbo_reducing": (P66, "turbo", {"digit_bits": 16}),

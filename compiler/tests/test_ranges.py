@@ -15,20 +15,23 @@ from isocore.host.errors import CheckError
 from isocore.machine.cores import KINDS, CoreOptions, configure
 from isocore.machine.lazy import LARGEST, PRODUCT
 from isocore.machine.multipliers import Wanted
+from isocore.machine.multipliers.piecewise import PiecewiseSizes
 from isocore.machine.multipliers.wide import Wide, WideSizes
 from isocore.machine.ranges import check_ranges, claims
 from isocore.model.model import integers
 from isocore.params.parameter_file import load
 from isocore.params.primes import BUILT_IN, plain_prime
 from stress import exact_product, resting_and_largest, stressing_pairs
-from support import CORES, P64, ROOT
+from support import CORES, P64, ROOT, quick
+
+SLOW_TO_STRESS = ("sqale5120", "sqale6144", "sqale8192", "sqale9216")
 
 
 def kind_of(params, core):
     return configure(params, CoreOptions(core)).multiplier
 
 
-@pytest.mark.parametrize("name", BUILT_IN)
+@pytest.mark.parametrize("name", quick(BUILT_IN, *(set(BUILT_IN) - set(SLOW_TO_STRESS))))
 def test_no_stressed_product_passes_the_claimed_largest(name):
     for core in CORES:
         kind = kind_of(load(name), core)
@@ -78,6 +81,9 @@ def test_any_prime_and_digit_pass(bits, zero_bits, digit_bits):
         ("p751", "fast", {"limb_bits": 17}, "the odd bits of a digit"),
         ("p751", "turbo", {"logic_stages": 2}, "a column|the count of tiles"),
         ("p377", "turbo", {"logic_stages": 3}, "the quotient loop in logic"),
+        ("sqale4096", "fast", {"digits": 7}, "a product of sums"),
+        ("sqale4096", "fast", {"limb_bits": 15}, "the odd bits of a piece"),
+        ("sqale4096", "fast", {"limb_bits": 4}, "what rounding drops"),
         ("p751", "classic", {"digits": 47}, "a product"),
         ("p751", "classic", {"modulus": 3}, "modulo p"),
         ("p751", "classic", {"modulus": 3 * load("p751").p, "guard_bits": 2, "width": 753}, "word"),
@@ -114,21 +120,28 @@ def test_every_build_runs_it():
         compiler.compile_operations(P64, narrow, [])
 
 
-def test_the_rtl_derives_the_same_sizes(tmp_path):
+def shape_of(kind):
+    shape = {"row_bits": kind.row_bits, "limb_bits": kind.limb_bits}
+    if kind.kind == "piecewise":
+        return shape | {"pieces": kind.digits, "piece_bits": kind.digit_bits}
+    shape |= {f: getattr(kind, f) for f in ("width", "zero_bits", "digits", "digit_bits")}
+    return shape | {"logic_stages": kind.logic_stages, "prime_bits": kind.prime.bit_length()}
+
+
+@pytest.mark.parametrize(("package", "sizes"), [("wide", WideSizes), ("piecewise", PiecewiseSizes)])
+def test_the_rtl_derives_the_same_sizes(package, sizes, tmp_path):
     kinds = [kind_of(load(name), core) for name in BUILT_IN for core in ("fast", "small", "turbo")]
-    fields = ("width", "zero_bits", "digits", "digit_bits", "row_bits", "limb_bits", "logic_stages")
+    kinds = [kind for kind in kinds if kind.kind == package]
     lines = []
     for kind in kinds:
-        shape = ", ".join(f"{field}: {getattr(kind, field)}" for field in fields)
-        shape += f", prime_bits: {kind.prime.bit_length()}"
-        for size in asdict(WideSizes.of(kind)):
+        shape = ", ".join(f"{field}: {value}" for field, value in shape_of(kind).items())
+        for size in asdict(sizes.of(kind)):
             lines.append(f"""$display("size %0d", {size}(shape_t'{{{shape}, default: 0}}));""")
-    source = (
-        f"module top; import isocore_wide_pkg::*; initial begin {' '.join(lines)} end endmodule"
-    )
+    name = f"isocore_{package}_pkg"
+    source = f"module top; import {name}::*; initial begin {' '.join(lines)} end endmodule"
     (tmp_path / "top.sv").write_text(source)
-    script = f"read_slang -j 1 {ROOT / 'rtl/mult/wide/isocore_wide_pkg.sv'} top.sv; proc; sim -n 1"
+    script = f"read_slang -j 1 {ROOT / 'rtl/mult' / package / name}.sv top.sv; proc; sim -n 1"
     command = [tools.find("yosys"), "-p", script]
     log = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True).stdout
     found = [int(line.split()[1]) for line in log.splitlines() if line.startswith("size ")]
-    assert found == [value for kind in kinds for value in asdict(WideSizes.of(kind)).values()]
+    assert found == [value for kind in kinds for value in asdict(sizes.of(kind)).values()] != []

@@ -44,14 +44,14 @@ module isocore_trimmer #(
 
   localparam logic [Choices-1:0][Width-1:0] Shares = shares();
 
-  logic [Latency+1:1] ages_q;  // bit n: a start came n cycles ago
+  logic [Latency:0] ages_q;  // bit n: a start came n + 1 cycles ago
   logic [Slices-1:0] wipes, loads;
   logic [Width-1:0] number;
   logic wipe_q, unused;
 
   always_ff @(posedge clk_i) begin
     wipe_q <= !rst_ni;
-    ages_q <= rst_ni ? {ages_q[Latency:1], valid_i} : '0;
+    ages_q <= rst_ni ? {ages_q[Latency-1:0], valid_i} : '0;
     if (!rst_ni) tag_o <= '0;
     else if (valid_i) tag_o <= tag_i;
   end
@@ -68,7 +68,7 @@ module isocore_trimmer #(
       .Copies(Slices)
   ) u_load (
       .clk_i,
-      .data_i  (ages_q[1]),
+      .data_i  (ages_q[0]),
       .copies_o(loads)
   );
 
@@ -81,7 +81,7 @@ module isocore_trimmer #(
     logic steps_d, steps_q, carry_in, carry_out, unused_ends;
 
     if (k == 0) begin : gen_lowest
-      assign steps_d = ages_q[2] || (steps_q && !ages_q[2+Steps]);
+      assign steps_d = ages_q[1] || (steps_q && !ages_q[1+Steps]);
       assign {dropped, carry_in} = {bits_q[StepBits-1:0], 1'b0};
     end else begin : gen_higher
       assign steps_d = gen_slice[k-1].steps_q;
@@ -116,7 +116,7 @@ module isocore_trimmer #(
     end
   end
 
-  assign valid_o = ages_q[Latency];
+  assign valid_o = ages_q[Latency-1];
   assign result_o = number[PrimeBits:0];
   assign unused = ^{number, ages_q};
 
@@ -127,7 +127,7 @@ module isocore_trimmer #(
   always_ff @(posedge clk_i) begin
     if (armed && valid_i) begin
       trimmer_free :
-      assert (ages_q[Latency-1:1] == '0) else $error("a `trim` starts while another runs");
+      assert (ages_q[Latency-2:0] == '0) else $error("a `trim` starts while another runs");
     end
   end
 `endif

@@ -109,6 +109,29 @@ module isocore_mult_bank
       );
     end
 
+    128'("piecewise"): begin : gen_piecewise
+      localparam isocore_piecewise_pkg::shape_t Shape = '{
+          pieces: Digits,
+          piece_bits: DigitBits,
+          row_bits: RowBits,
+          limb_bits: LimbBits
+      };
+
+      isocore_piecewise_mult #(
+          .Shape   (Shape),
+          .Width   (Width),
+          .Prime   (Width'(Modulus)),
+          .Lanes   (Lanes),
+          .Latency (Latency),
+          .Interval(Interval),
+          .Phases  (Phases)
+      ) u_mult (
+          .start_i (start_q),
+          .ending_i(valid_o),
+          .*
+      );
+    end
+
     // A kind that you add needs no edit here: see "Adding a multiplier" in docs/architecture.md.
     default: begin : gen_custom
       logic [Lanes-1:0] with_operands_q;

@@ -56,6 +56,7 @@ DESIGN: dict[str, Any] = {
     "bound": "CSIDH's largest exponent, if not the prime's own.",
     "harden": "Randomise coordinates, from a `seed` input.",
     "digit_bits": "Bits of a product that each step takes.",
+    "lane_dsp": "The most DSPs in a lane, which then takes both factors in pieces.",
     "tile": ("Unsigned bits that one DSP multiplies.", str, "AxB"),
     "deep": "More cycles, for fewer wires and LUTs.",
     "serial_hash": "A slow, tiny Keccak.",

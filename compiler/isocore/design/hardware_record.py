@@ -55,7 +55,7 @@ class MultiplierRecord(_Record):
     guard_bits: Length
     width: Length
     digits: Length
-    digit_bits: Annotated[int, Field(ge=1, le=1024)]
+    digit_bits: Annotated[int, Field(ge=1, le=1 << 14)]
     latency: PositiveInt
     interval: PositiveInt
     dsp: NonNegativeInt

@@ -56,6 +56,7 @@ class Settings(_Record):
     core: str
     multipliers: int | None
     digit_bits: int | None
+    lane_dsp: int | None = None
     tile: tuple[int, int]
     registers: int | None
     rom_words: int | None

@@ -39,6 +39,7 @@ class Options:
     bound: int | None = None
     harden: bool | None = None
     digit_bits: int | None = None
+    lane_dsp: int | None = None
     tile: str | tuple[int, int] | None = None
     deep: bool | None = None
     serial_hash: bool | None = None

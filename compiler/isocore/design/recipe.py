@@ -16,7 +16,14 @@ from isocore.host.errors import InputError
 from isocore.lang.audit import Doubt
 from isocore.lang.context import Overflow
 from isocore.lang.operations import Operation, Replacement
-from isocore.machine.cores import MAX_REGISTERS, MAX_ROM_WORDS, PRESETS, CoreOptions, configure
+from isocore.machine.cores import (
+    MAX_REGISTERS,
+    MAX_ROM_WORDS,
+    PRESETS,
+    CoreOptions,
+    configure,
+    usual_digit_bits,
+)
 from isocore.params.primes import Params
 from isocore.protocols.catalog import Program, default_protocols, gather
 
@@ -63,6 +70,7 @@ class Recipe:
         core = configure(self.params, replace(self.core, multipliers=None))
         usual = configure(self.params, CoreOptions(self.core.core))
         chosen = {"multipliers": core.lanes, "fp2": usual.multiplier.fp2}
+        chosen["digit_bits"] = usual_digit_bits(self.params, self.core)
         return defaults(self.core.core) | chosen | (limits if is_large else {})
 
     @property

@@ -1,7 +1,7 @@
 """The core presets, and one core's units and timing."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ from isocore.machine import isa
 from isocore.machine.inverter import Inverter
 from isocore.machine.isa import SPECS, Op, OpSpec, Result, UnitName
 from isocore.machine.multipliers import Multiplier, Wanted, ceil_div
+from isocore.machine.multipliers.piecewise import Piecewise
 from isocore.machine.multipliers.systolic import Systolic
 from isocore.machine.multipliers.wide import Wide
 from isocore.machine.pipeline import DEEP, SHALLOW, Pipeline, Unit, Use
@@ -22,10 +23,13 @@ MAX_MULTIPLIERS = 32
 MIN_REGISTERS, MAX_REGISTERS = 2, 1 << 16
 MAX_ROM_WORDS = 1 << 20
 MIN_DIGIT_BITS, MAX_DIGIT_BITS = 8, 128
+LONG_DIGIT_BITS = 68  # three rows of four limbs, which nearly fill their DSPs
+MAX_LANE_DSP = 3600
 DSP48 = (24, 17)
 FP2_STAGES = 2  # around the bank: one picks its operands, and one sums its products
 # The paper's largest core at p751, and for longer primes all of an Artix-7 200T.
 DSP_BUDGET, LONG_PRIME_DSP_BUDGET, LONG_PRIME_BITS = 576, 740, 1024
+LONGEST_WIDE_BITS = 2048  # up to here a lane stays wide, even on so small a --tile that it is large
 
 
 class Preset(NamedTuple):
@@ -41,6 +45,7 @@ class Preset(NamedTuple):
     fp2: bool = False  # on primes whose schemes work in Fp2
     inverter: bool = False
     trimmer: bool = False  # where it pays
+    lane_dsp: int | None = None  # None for its own kind, on primes that allow it
 
 
 PRESETS = {
@@ -49,7 +54,7 @@ PRESETS = {
     "small": Preset(Wide, digit_bits=17, multipliers=1, tables=False, deep=True, serial_hash=True),
     "turbo": Preset(Wide, digit_bits=48, multipliers=None, fp2=True, inverter=True, trimmer=True),
 }
-KINDS = {preset.kind.kind: preset.kind for preset in PRESETS.values()}
+KINDS = {preset.kind.kind: preset.kind for preset in PRESETS.values()} | {Piecewise.kind: Piecewise}
 
 
 @dataclass(frozen=True)
@@ -222,11 +227,26 @@ class CoreOptions:
     serial_hash: bool | None = None
     fp2: bool | None = None
     inverter: bool | None = None
+    lane_dsp: int | None = None
 
 
 def usual_core(params: Params) -> str:
     """The preset that a prime gets if none is named."""
     return "turbo" if isinstance(params, SqisignPrime) else CoreOptions.core
+
+
+def usual_digit_bits(params: Params, options: CoreOptions) -> int:
+    """On a long prime, so few lanes fit that a longer digit may use much more of the DSP budget."""
+    preset = PRESETS[options.core]
+    is_long = LONG_PRIME_BITS < params.bits <= LONGEST_WIDE_BITS
+    if not is_long or preset.multipliers or options.tile != DSP48 or options.lane_dsp:
+        return preset.digit_bits
+
+    def cost(digit_bits: int) -> tuple[bool, float]:
+        core = configure(params, replace(options, digit_bits=digit_bits, multipliers=None))
+        return core.multiplier.dsp > LONG_PRIME_DSP_BUDGET, core.multiplier.interval / core.lanes
+
+    return min((preset.digit_bits, LONG_DIGIT_BITS), key=cost)
 
 
 def _choice(what: str, chosen: int | None, default: int, least: int, most: int) -> int:
@@ -235,11 +255,26 @@ def _choice(what: str, chosen: int | None, default: int, least: int, most: int) 
     return default if chosen is None else chosen
 
 
+def _multiplier(preset: Preset, options: CoreOptions, wanted: Wanted) -> Multiplier:
+    """The preset's own kind, unless a lane's DSPs are given, or a wide lane would have too many."""
+    if options.lane_dsp is None:
+        own = preset.kind.design(wanted)
+        is_free = isinstance(own, Wide) and wanted.digit_bits == preset.digit_bits
+        is_too_long = wanted.params.bits > LONGEST_WIDE_BITS and own.dsp > wanted.lane_dsp
+        return Piecewise.design(wanted) if is_free and is_too_long else own
+    if preset.kind is not Wide:
+        raise InputError(f"--lane-dsp replaces the wide multiplier, and {options.core} has another")
+    if wanted.digit_bits != preset.digit_bits:
+        raise InputError("--lane-dsp sets the size of a product's pieces, so drop --digit-bits")
+    return Piecewise.design(wanted)
+
+
 def configure(params: Params, options: CoreOptions) -> Core:
     if options.core not in PRESETS:
         raise unknown("core", options.core, PRESETS)
     preset = PRESETS[options.core]
-    digit_bits = preset.digit_bits if options.digit_bits is None else options.digit_bits
+    digit_bits = options.digit_bits
+    digit_bits = usual_digit_bits(params, options) if digit_bits is None else digit_bits
     deep = preset.deep if options.deep is None else options.deep
     pipeline = DEEP if deep else SHALLOW
     if not all(8 <= side <= 64 for side in options.tile):
@@ -251,12 +286,14 @@ def configure(params: Params, options: CoreOptions) -> Core:
     if fp2 and not preset.kind.takes_fp2:
         raise InputError(f"--fp2 needs the wide multiplier, and {options.core} has another")
     budget = LONG_PRIME_DSP_BUDGET if params.bits > LONG_PRIME_BITS else DSP_BUDGET
-    wanted = Wanted(params, digit_bits, options.tile, pipeline.dsp_stages, fp2)
+    lane_dsp = _choice("--lane-dsp", options.lane_dsp, LONG_PRIME_DSP_BUDGET, 1, MAX_LANE_DSP)
+    wanted = Wanted(params, digit_bits, options.tile, pipeline.dsp_stages, fp2, lane_dsp=lane_dsp)
     if preset.multipliers is None:
         wanted = wanted._replace(dsp_budget=budget, lanes=options.multipliers)
-    multiplier = preset.kind.design(wanted)
+    multiplier = _multiplier(preset, options, wanted)
     # One product starts in a cycle, so more lanes than the cycles of one would never be busy.
     usual = preset.multipliers or max(1, min(budget // multiplier.dsp, multiplier.interval))
+    usual = 1 if isinstance(multiplier, Piecewise) else usual
     lanes = _choice("--multipliers", options.multipliers, usual, 1, MAX_MULTIPLIERS)
     if lanes % (phases := preset.kind.phases):
         rule = "even" if phases == 2 else f"a multiple of {phases}"

@@ -155,13 +155,15 @@ class LazyIntegers(Integers):
     expressions: ClassVar[dict[Op, str]] = {
         Op.ADD: "t if (t := {a} + {b}) < bound else refuse(t)",
         Op.SUB: "t if 0 <= (t := {a} - {b} + offsets[{f}]) < bound else refuse(t)",
-        Op.MUL: "((t := {a} * {b}) * unscale + (u := -t >> factor_bits)) % p - u",
+        Op.MUL: "((t := {a} * {b}) + ((t & mask) * negated_inverse & mask) * p) >> factor_bits",
     }
 
     def __init__(self, core: Core) -> None:
         super().__init__(core)
         self.offsets = [multiple * self.p for multiple in lazy.MULTIPLES]
         self.factor_bits, self.refuse = core.multiplier.factor.bit_length() - 1, _refuse
+        self.mask = gmpy2.mpz(core.multiplier.factor - 1)
+        self.negated_inverse = gmpy2.invert(-self.p, self.mask + 1)
 
     def add(self, a: Any, b: Any) -> Any:
         total = a + b
@@ -174,8 +176,8 @@ class LazyIntegers(Integers):
     def mul(self, a: Any, b: Any) -> Any:
         """Montgomery's reduction gives the least integer from a * b / R on with that residue."""
         product = a * b
-        least = -(-product >> self.factor_bits)
-        return least + (product * self.unscale - least) % self.p
+        quotient = (product & self.mask) * self.negated_inverse & self.mask
+        return (product + quotient * self.p) >> self.factor_bits
 
 
 def integers(core: Core) -> Integers | Halves:

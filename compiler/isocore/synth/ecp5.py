@@ -10,6 +10,7 @@ from isocore.design.folder import Build
 from isocore.host import cache, tools
 from isocore.host.errors import CheckError
 from isocore.machine.cores import Core
+from isocore.machine.multipliers.piecewise import Piecewise
 from isocore.synth import boards, modules, netlist, outputs, parts, paths, yowasp
 from isocore.synth.report import (
     DEFAULT_SECONDS,
@@ -38,7 +39,8 @@ class Ecp5Report(Report):
 def require_room(core: Core, part: parts.Part) -> None:
     """Refuses at once a core whose products of A and B alone outnumber the DSPs."""
     kind = core.multiplier
-    least = core.lanes // kind.phases * (kind.digit_bits * kind.width // DSP_BITS**2)
+    other_bits = kind.digit_bits if isinstance(kind, Piecewise) else kind.width
+    least = core.lanes // kind.phases * (kind.digit_bits * other_bits // DSP_BITS**2)
     if least > part.capacity.dsp:
         raise CheckError(
             f"the design does not fit the {part.name}: it needs at least {least:,} DSPs of "

@@ -48,6 +48,8 @@ LABELS = {
     "trimmer": "trimmer",
     "mult_bank": "multipliers, shared part",
     "wide_lane": "multiplier lanes",
+    "piecewise_lane": "multiplier lanes",
+    "piecewise_strip": "multiplier lanes",  # they are alike, so one is mapped for all
     "systolic_array": "systolic arrays",
     "byte_unit": "byte unit",
     "shake": "hash",

@@ -34,7 +34,7 @@ ECP5_CELLS: Weights = {
 }
 NAMES = {"lut": "LUTs", "ff": "flip-flops", "dsp": "DSPs", "bram": "block RAMs"}
 ADVICE = {
-    "dsp": "lower --multipliers or --digit-bits",
+    "dsp": "lower --multipliers or --digit-bits, or set --lane-dsp",
     "bram": "try --no-tables, or lower --rom-words or --registers",
 }
 

@@ -31,6 +31,7 @@ class Wanted(NamedTuple):
     fp2: bool = False  # asked only of a kind that `takes_fp2`
     dsp_budget: int | None = None  # for all lanes, on a core that takes as many as it can use
     lanes: int | None = None  # on such a core, if they are given
+    lane_dsp: int = 740  # the most for one lane, of a kind whose size is free
 
 
 class Claim(NamedTuple):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import accumulate, repeat
 from typing import Self
 
 from isocore.host.errors import InputError
@@ -67,7 +68,8 @@ def _limb_bits(digit_bits: int, tile: tuple[int, int]) -> int:
 
 def _sum_of_weights(p: int, digit_bits: int, digits: int) -> int:
     """Folding multiplies each low digit by a weight: a negative power of two, modulo p."""
-    return sum(pow(2, -digit_bits * (step + 1), p) for step in range(digits))
+    weights = repeat(pow(2, -digit_bits, p), digits)
+    return sum(accumulate(weights, lambda weight, first: weight * first % p))
 
 
 class Wide(Multiplier):
