@@ -1,7 +1,6 @@
 """What earlier code leaves in flight, and so how soon a schedule may follow it."""
 
 from collections.abc import Callable, Hashable, Iterable
-from itertools import count
 from typing import NamedTuple
 
 from isocore.machine.cores import Core
@@ -58,22 +57,26 @@ class Flight:
             for unit, lead, hold in self._core.uses(op, span):
                 holds.append(_Hold(unit.name, cycle + lead, cycle + lead + hold))
 
-        def fits(begin: int) -> bool:
+        def delay(begin: int) -> int:
+            """0 if they fit; else no start within so many cycles can."""
             held = list(holds)
             for offset, op, span, reads, writes in issues():
                 if (cycle := begin + offset) >= self.end:
                     break
-                if any(ready.get(name, 0) > cycle for name in (*reads, writes)):
-                    return False
+                if (late := max(ready.get(name, 0) for name in (*reads, writes))) > cycle:
+                    return late - cycle
                 if op in WRITES_REGISTER and cycle + self._core.latency(op, span) in landings:
-                    return False
+                    return 1
                 for unit, lead, hold in self._core.uses(op, span):
                     taken = cycle + lead
                     rivals = (h for h in held if h.unit is unit.name and h.end > taken)
                     busy = sum((taken - rival.start) % unit.phases == 0 for rival in rivals)
                     if busy >= unit.count // unit.phases:
-                        return False
+                        ends = (h.end for h in holds if h.unit is unit.name and h.end > taken)
+                        return min(ends, default=taken + 1) - taken if unit.phases == 1 else 1
                     held.append(_Hold(unit.name, taken, taken + hold))
-            return True
+            return 0
 
-        return next(filter(fits, count(start)))
+        while wait := delay(start):
+            start += wait
+        return start
