@@ -1,14 +1,15 @@
 """Isogenies of any odd degree, by whichever formulas the scheduler finds fastest."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 from isocore.curves.montgomery import Curve, Point
 from isocore.curves.sqrt_velu import IndexSystem, sqrt_velu
-from isocore.curves.velu import Products, Target, curve_powers, images, velu
-from isocore.lang import Fp
+from isocore.curves.velu import Products, Surplus, Target, curve_powers, images, velu
+from isocore.lang import Bit, Fp
 from isocore.lang.context import active
 from isocore.lang.control import estimate
 
@@ -25,6 +26,7 @@ class Method(NamedTuple):
 
     degree: int
     system: IndexSystem | None = None
+    leeway: int = 0  # it serves any odd degree that is up to so much larger, by the same steps
 
     @property
     def name(self) -> str:
@@ -35,16 +37,36 @@ class Method(NamedTuple):
         """Of I, J and K, and the number of parts of I."""
         giant, baby, rest = self.system.sets(self.degree) if self.system else ((), (), ())
         if not (self.system and giant):
-            return 0, 0, self.degree // 2, 0
-        return len(giant), len(baby), len(rest), min(self.system.parts or len(giant), len(giant))
+            return 0, 0, (self.degree + self.leeway) // 2, 0
+        parts = min(self.system.parts or len(giant), len(giant))
+        return len(giant), len(baby), len(rest) + self.leeway // 2, parts
+
+    def _surplus(self, reaches: Callable[[int], Bit]) -> Surplus:
+        """Each step of 2 in the degree adds the next multiple to K."""
+        first, step = (
+            (self.system.sets(self.degree)[2].stop + 1, 2)
+            if self.system
+            else (self.degree // 2 + 1, 1)
+        )
+        larger = range(self.degree + 2, self.degree + self.leeway + 1, 2)
+        return {first + step * k: partial(reaches, degree) for k, degree in enumerate(larger)}
 
     def __call__(
-        self, kernel: Point, curve: Curve, points: Sequence[Point], powers: Products | None = None
+        self,
+        kernel: Point,
+        curve: Curve,
+        points: Sequence[Point],
+        powers: Products | None = None,
+        reaches: Callable[[int], Bit] = lambda _: Bit(0),
     ) -> tuple[Curve, list[Point]]:
-        """The image curve and points. A caller with idle multipliers may bring the `powers`."""
+        """The image curve and points. A caller with idle multipliers may bring the `powers`.
+
+        With leeway it must, and `reaches` says whether the true degree is at least a given one.
+        """
         targets: list[Target] = [None, *points]
         one = kernel.x * 0 + 1  # in the kernel's own field
-        given = self.degree, kernel, curve, targets, [Products(one, one)] * len(targets)
+        start = [Products(one, one)] * len(targets)
+        given = self.degree, self._surplus(reaches), kernel, curve, targets, start
         products = sqrt_velu(self.system, *given) if self.system else velu(*given)
         return images(powers or curve_powers(curve, self.degree), points, products)
 

@@ -15,7 +15,7 @@ from isocore.curves.batches import Vector, call, chunks, cut, each, joined
 from isocore.curves.montgomery import Curve, Element, Point
 from isocore.curves.multiples import Multiples
 from isocore.curves.polynomials import Arithmetic, reciprocal
-from isocore.curves.velu import Products, Target, absorb, fold
+from isocore.curves.velu import Products, Surplus, Target, absorb, fold, with_surplus
 
 LEAVES = 8  # of a subtree that is one routine
 POINTS_AT_ONCE = 6
@@ -250,6 +250,7 @@ def _resultants(
 def sqrt_velu(
     system: IndexSystem,
     degree: int,
+    surplus: Surplus,
     kernel: Point,
     curve: Curve,
     targets: list[Target],
@@ -257,10 +258,10 @@ def sqrt_velu(
 ) -> list[Products]:
     giant, baby, rest = system.sets(degree)
     plan = Multiples()
-    plan.want([*rest, *(baby if giant else ())])
+    plan.want([*rest, *surplus, *(baby if giant else ())])
     plan.want(giant, unit=giant.start)
     found = plan.of(kernel, curve)
-    products = absorb([found[n] for n in rest], targets, products)
+    products = absorb(with_surplus([found[n] for n in rest], surplus, found), targets, products)
     if not giant:
         return products
     relations = each(relation, [(found[n], curve) for n in baby], LEAVES)

@@ -5,14 +5,15 @@ x x_k - z z_k and of x z_k - z x_k (Costello and Hisil, 2017). The curve needs t
 since m / s is the y of a twisted Edwards curve (Meyer and Reith, 2018).
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from operator import mul
 from typing import Any, NamedTuple
 
 from isocore.curves.batches import call, chunks, each, joined
 from isocore.curves.montgomery import Curve, Element, Point, add
 from isocore.curves.multiples import Multiples
-from isocore.lang import repeat
+from isocore.lang import Bit, Fp, repeat, select
+from isocore.lang.sheets import Number
 
 POINTS_AT_ONCE = 8
 TARGETS_AT_ONCE = 4
@@ -20,6 +21,16 @@ MOST_KEPT_POINTS = 32  # a longer run of kernel points is made in a loop, and no
 
 # A point to push through the isogeny, or None for the curve.
 Target = Point | None
+# Multiples of the kernel point that only some degrees need, and how to tell if this one does.
+Surplus = Mapping[int, Callable[[], Bit]]
+
+
+class _Masked(NamedTuple):
+    """A kernel point, or else what gives equal factors: x = 1 for points, infinity for the curve."""
+
+    x: Element
+    z: Element
+    z_for_curve: Element
 
 
 class Products(NamedTuple):
@@ -31,8 +42,9 @@ class Products(NamedTuple):
         return Products(joined(tops, mul), joined(bottoms, mul))
 
 
-def _factors(kernel: Point, target: Target) -> Products:
-    minus, plus = kernel.x - kernel.z, kernel.x + kernel.z
+def _factors(kernel: Point | _Masked, target: Target) -> Products:
+    z = kernel[-1] if target is None else kernel.z
+    minus, plus = kernel.x - z, kernel.x + z
     if target is None:
         return Products(plus, minus)
     one, other = (target.x - target.z) * plus, (target.x + target.z) * minus
@@ -58,9 +70,22 @@ def fold(
 
 
 def absorb(
-    kernel: Sequence[Point], targets: Sequence[Target], products: list[Products]
+    kernel: Sequence[Point | _Masked], targets: Sequence[Target], products: list[Products]
 ) -> list[Products]:
     return fold(kernel_products, chunks(kernel, POINTS_AT_ONCE), targets, products)
+
+
+def with_surplus(
+    points: Sequence[Point], surplus: Surplus, found: Mapping[int, Point]
+) -> Sequence[Point | _Masked]:
+    """Matryoshka isogenies (Bernstein et al., 2019): every degree does the largest one's work."""
+    if not surplus:
+        return points
+    neutral = _Masked(Fp(1), Fp(1), Fp(0))
+    masked = (
+        select(counts(), _Masked(*found[n], found[n].z), neutral) for n, counts in surplus.items()
+    )
+    return [*(_Masked(*point, point.z) for point in points), *masked]
 
 
 # Each lane's last two multiples of the kernel point, and the products so far.
@@ -74,14 +99,19 @@ def velu_step(state: _Lanes, stride: Point, targets: list[Target]) -> _Lanes:
 
 
 def velu(
-    degree: int, kernel: Point, curve: Curve, targets: list[Target], products: list[Products]
+    degree: int,
+    surplus: Surplus,
+    kernel: Point,
+    curve: Curve,
+    targets: list[Target],
+    products: list[Products],
 ) -> list[Products]:
     """A long run of multiples is made in lanes, each of which steps by the number of lanes."""
     count, lanes = degree // 2, POINTS_AT_ONCE
     is_long = count > MOST_KEPT_POINTS
     kept = range(1, 1 + (2 * lanes if is_long else count))
     plan = Multiples()
-    plan.want(kept)
+    plan.want([*kept, *surplus])
     found = plan.of(kernel, curve)
     points = [found[n] for n in kept]
     if is_long:
@@ -92,7 +122,7 @@ def velu(
         start = points[:lanes], points[lanes:], products
         behind, ahead, products = repeat(count // lanes - 1, velu_loop, start)
         points = behind + ahead[: count % lanes]
-    return absorb(points, targets, products)
+    return absorb(with_surplus(points, surplus, found), targets, products)
 
 
 def curve_powers(curve: Curve, degree: int) -> Products:
@@ -103,6 +133,15 @@ def curve_powers(curve: Curve, degree: int) -> Products:
             found = found.times([bases]) if found else bases
         bases = Products(bases.top.square(), bases.bottom.square())
     assert found
+    return found
+
+
+def secret_powers(curve: Curve, degree: Number) -> Products:
+    """The same, for an odd degree that is secret."""
+    found = bases = Products(curve.a24, curve.a24 - curve.c24)
+    for place in range(1, degree.width):
+        bases = Products(bases.top.square(), bases.bottom.square())
+        found = select(degree.bit(place), found.times([bases]), found)
     return found
 
 

@@ -1,190 +1,274 @@
-"""CSIDH's group action in constant time, with two points and dummy isogenies.
+"""The group action in constant time, for every key space.
 
-The method is that of Onuki, Aikawa, Yamazaki and Takagi (2019).
-Every degree takes exactly `bound` isogenies, of which the key decides how many are kept. A round
-samples one point on the curve and one on its twist, and tries each degree that still owes one.
-A try fails if the point's order lacks that degree: one time in `degree`, whatever the key.
+A round takes a point of the curve and one of its twist (Onuki et al., 2019), and tries one isogeny
+for each slot that still owes one. With random points a try fails one time in its degree. A coin
+makes that the rate of the slot's least degree, whichever was chosen (Banegas et al., 2021). With
+points of full order nothing fails, so one round does it all (Campos et al., 2025).
 """
 
 import math
-from collections.abc import Sequence
-from functools import reduce
-from operator import add, or_
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from operator import mul
+from typing import NamedTuple, TypeVar
 
 from isocore.chains.techniques import Techniques
-from isocore.curves import Curve, Point
+from isocore.curves import Curve, Point, affine
 from isocore.curves.batches import joined
-from isocore.curves.multiples import multiply
-from isocore.curves.odd_degree import ANY_CURVE, ANY_POINT, Method, candidates, fastest
-from isocore.curves.velu import curve_powers
-from isocore.lang import (
-    Bit,
-    Bytes,
-    Fp,
-    declassify,
-    parameters,
-    repeat_while,
-    select,
-    shake256,
-    swap,
-    when,
-)
-from isocore.lang.control import Public, estimate
-from isocore.strategy.mixed import Costs, Tree, plan
+from isocore.curves.odd_degree import Method, candidates, fastest
+from isocore.curves.secret_multiples import Multiplication, multiply_together
+from isocore.curves.velu import curve_powers, secret_powers
+from isocore.lang import Bit, Bytes, Fp, declassify, repeat_while, select, shake256, when
+from isocore.lang.context import active
+from isocore.lang.control import Public
+from isocore.lang.sheets import Number, Sheet, as_number, total
+from isocore.params.primes import CsidhPrime
+from isocore.protocols.csidh.keys import Key, Reading, Slot, chosen
+from isocore.protocols.csidh.points import Clearing, by_side, elligator, ladder_cycles
+from isocore.strategy.mixed import Costs, Leaf, Tree, forest, one_tree
 
-LONGEST_BATCH = 40  # each of its degrees holds a flag
 TYPICAL_POINTS = 4
 LEAST_TREE_DEGREE = 1000  # below it, remainder trees lose to plain evaluations
-SAMPLE_SCALAR = 0x9E3779B97F4A7C15  # for timing a ladder: any mix of bits will do
+MOST_COIN_BYTES = 8
+# A random point whose order should be this large all but never has a small one.
+SURELY_LARGE_BITS = 160
+OWED = "an isogeny is owed"
 
-
-class Count(NamedTuple):
-    owed: Fp  # isogenies still to compute, which depends on the points alone
-    wanted: Fp  # those of them to keep, which is secret
+State = TypeVar("State")
 
 
 class _Walk(NamedTuple):
     curve: Curve
     randomness: Fp
-    counts: list[Count]
+    owed: list[Fp]  # by each slot; this depends on the points and coins alone
 
 
-def magnitude(byte: Bytes) -> Fp:
-    """The absolute value of a signed byte."""
-    low_bits: Fp = joined([select(byte.bit(k), Fp(1 << k), Fp(0)) for k in range(7)], add)
-    return select(byte.bit(7), 128 - low_bits, low_bits)
-
-
-def is_pending(count: Count) -> Bit:
-    return ~count.owed.is_zero()
-
-
-def random_element(*parts: Bytes) -> Fp:
-    return Fp.from_bytes(shake256(parameters().element_bytes, *parts))
-
-
-def elligator(u: Fp, curve: Curve) -> list[Point]:
-    """A point of the curve and one of its twist (Bernstein, Hamburg, Krasnova and Lange, 2013).
-
-    The two x are A / (u^2 - 1) and -A minus that, or u and -u if A is 0.
-    """
-    a, c, uu = 4 * curve.a24 - 2 * curve.c24, curve.c24, u.square()
-    x, other, z = select(a.is_zero(), (u, -u, Fp(1)), (a, -a * uu, c * (uu - 1)))
-    # y^2 at the first x, times a square. Euler's criterion then tells which point is the curve's.
-    yy = (x * z * c) * (c * (x.square() + z.square()) + a * (x * z))
-    is_square = (yy ** (parameters().p // 2)).equals(1)
-    return list(swap(~is_square, Point(x, z), Point(other, z)))
+def agreement(degree: int, least: int, bits: int) -> int:
+    """A coin of so many bits agrees below this, which makes up for the degree's rarer failures."""
+    return (degree * (least - 1) << bits) // (least * (degree - 1))
 
 
 class _Round:
-    """One pass over a batch's tree."""
+    """One pass over a tree. Without `owed`, the points have full order, and each slot owes one."""
 
-    def __init__(self, action: "Action", tree: Tree, curve: Curve, counts: list[Count]) -> None:
-        self._action, self.curve = action, curve
-        self.counts = dict(zip(tree.degrees, counts, strict=True))
-        self._pending = {degree: is_pending(count) for degree, count in self.counts.items()}
+    def __init__(
+        self, action: "Action", tree: Tree, curve: Curve, owed: list[Fp] | None, coins: Bytes
+    ) -> None:
+        self._action, self._tree, self._slots, self.curve = action, tree, action.key.slots, curve
+        self.owed = dict(zip(tree.slots, owed, strict=True)) if owed else {}
+        sheet = Sheet()
+        self._choices = {
+            k: action.key.choice(k, self.owed.get(k, Fp(1)), sheet) for k in tree.slots
+        }
+        self._owes: dict[Tree, Number] = {}
+        if owed:
+            self._count(tree, sheet)
+        sheet.store()
+        self._scalars: dict[Tree | None, Number] = {}  # of a node's degrees, and of all others
+        self._negatives: dict[int, Reading] = {k: c.is_negative for k, c in self._choices.items()}
+        self._refusals: dict[int, Number] = {}
+        if action.secret_slots(tree):
+            self._choose(coins)
 
-    def visit(self, tree: Tree, points: list[Point], kept: list[Point]) -> list[Point]:
+    def _count(self, tree: Tree, sheet: Sheet) -> Fp:
+        parts = [self._count(child, sheet) for child in tree.children or ()]
+        owed = total(parts or [self.owed[tree.slots[0]]])
+        if tree is not self._tree:
+            self._owes[tree] = sheet.reaches(owed, 1, sum(self._slots[k].count for k in tree.slots))
+        return owed
+
+    def _chosen(self, slot: int, value: Callable[[int], int]) -> Fp:
+        options = (Fp(value(degree)) for degree in self._slots[slot].degrees)
+        found: Fp = chosen(self._choices[slot].passes, options)
+        return found
+
+    def _choose(self, coins: Bytes) -> None:
+        """Works out all that follows from the secret degrees, so that they share a few stores."""
+        action, sheet, degrees, inverses = self._action, Sheet(), {}, []
+        secret, size = action.secret_slots(self._tree), action.coin_bytes
+        for place, slot in enumerate(secret):
+            degrees[slot] = self._chosen(slot, int)
+            inverses.append(self._chosen(slot, partial(pow, exp=-1, mod=action.params.p)))
+            self._negatives[slot] = sheet.number(as_number(self._negatives[slot]()), 1).top
+            if self.owed:
+                limit = partial(agreement, least=self._slots[slot].degrees[0], bits=8 * size)
+                coin = Fp.from_bytes(coins[place * size : (place + 1) * size])
+                self._refusals[slot] = sheet.reaches(coin, self._chosen(slot, limit), 256**size)
+
+        def product(tree: Tree) -> Fp:
+            slot, possible = tree.slots[0], action.options(tree)
+            factors = map(product, tree.children) if tree.children else None
+            found: Fp = mul(*factors) if factors else degrees.get(slot, Fp(possible[0][0]))
+            if action.secret_slots(tree) and (tree is not self._tree or not tree.children):
+                self._scalars[tree] = sheet.number(
+                    found, math.prod(map(max, possible)).bit_length()
+                )
+            return found
+
+        product(self._tree)
+        whole = math.prod(action.degrees_of(secret))
+        largest = whole // math.prod(self._slots[slot].degrees[0] for slot in secret)
+        self._scalars[None] = sheet.number(joined(inverses, mul) * whole, largest.bit_length())
+        sheet.store()
+
+    def run(self, pair: Sequence[Point]) -> None:
+        action, tree, curve = self._action, self._tree, self.curve
+        own, params = action.degrees_of(tree.slots), action.params
+        others = sorted(set(params.degrees) - set(own))
+        points = self._narrowed(tree, by_side(pair, curve))
+        points = action.clear(
+            points, others, action.options(tree), curve, params.cofactor << params.e2
+        )
+        if scalar := self._scalars.get(None):
+            if action.normalises and scalar.width > max(SURELY_LARGE_BITS, params.bits // 2):
+                a24, *xs = affine([Point(*curve), *points])
+                curve, points = Curve(a24, Fp(1)), [Point(x, Fp(1)) for x in xs]
+            [points] = multiply_together([Multiplication(points, scalar)], curve)
+        self._visit(tree, points, [])
+
+    def _if_owed(self, tree: Tree, body: Callable[[State], State], state: State) -> State:
+        if tree not in self._owes:
+            return body(state)
+        return when(declassify(self._owes[tree].top(), OWED), body, state)
+
+    def _narrowed(self, tree: Tree, pair: list[Point]) -> list[Point]:
+        """A single slot needs only the point on its side."""
+        return pair if tree.children else [select(self._negatives[tree.slots[0]](), *pair[::-1])]
+
+    def _visit(self, tree: Tree, points: list[Point], kept: list[Point]) -> list[Point]:
         """Takes the tree's isogenies, and returns the images of the kept points."""
         if tree.children is None:
-            return self._try(tree.degrees[0], points[0], kept)
+            slot = tree.slots[0]
+            state = self.curve, kept, self.owed.get(slot)
+            self.curve, kept, owed = self._if_owed(
+                tree, partial(self._try, slot, tree, *points), state
+            )
+            self.owed |= {slot: owed} if self.owed else {}
+            return kept
         left, right = tree.children
-        for_right = self._descend(right, points, left.degrees)
-        for_left = self._descend(left, points, right.degrees)
-        images = self.visit(left, for_left, kept + for_right)
-        kept, for_right = images[: len(kept)], images[len(kept) :]
-        return self.visit(right, for_right, kept)
+        for_left, for_right = self._descend(tree, left, right, points)
+        images = self._visit(left, for_left, kept + for_right)
+        return self._visit(right, images[len(kept) :], images[: len(kept)])
 
-    def narrowed(self, tree: Tree, pair: list[Point]) -> list[Point]:
-        """A single degree needs only the point on its exponent's side."""
-        if tree.children:
-            return pair
-        return [select(self._action.is_negative(tree.degrees[0]), pair[1], pair[0])]
+    def _descend(self, tree: Tree, left: Tree, right: Tree, pair: list[Point]) -> list[list[Point]]:
+        """Each child's points: the pair, times the other child's degrees."""
+        narrowed = [self._narrowed(child, pair) for child in (left, right)]
 
-    def _descend(self, tree: Tree, pair: list[Point], others: Sequence[int]) -> list[Point]:
-        """Clears the `others` from the points' order, unless the tree owes no isogeny."""
-        is_needed = reduce(or_, (self._pending[degree] for degree in tree.degrees))
+        def descend_both(points: list[list[Point]]) -> list[list[Point]]:
+            scalars = self._scalars[right], self._scalars[left]
+            return multiply_together(list(map(Multiplication, points, scalars)), self.curve)
 
-        def descend(points: list[Point]) -> list[Point]:
-            return multiply(points, math.prod(others), self.curve)
+        def descend(child: Tree, other: Tree, points: list[Point]) -> list[Point]:
+            if scalar := self._scalars.get(other):
+                return multiply_together([Multiplication(points, scalar)], self.curve)[0]
+            primes = self._action.degrees_of(other.slots)
+            return self._action.clear(points, primes, self._action.options(child), self.curve)
 
-        return when(declassify(is_needed, "an isogeny is owed"), descend, self.narrowed(tree, pair))
+        if tree.is_joint:
+            return self._if_owed(tree, descend_both, narrowed)
+        return [
+            self._if_owed(child, partial(descend, child, other), points)
+            for child, other, points in zip((left, right), (right, left), narrowed, strict=True)
+        ]
 
-    def _try(self, degree: int, kernel: Point, kept: list[Point]) -> list[Point]:
-        """Takes one isogeny, real or dummy, if one is owed and the kernel is not infinity."""
-        found = self._pending[degree] & ~kernel.z.is_zero()
-        # These two run beside that test, which is a long chain of sums.
-        powers, is_dummy = curve_powers(self.curve, degree), self.counts[degree].wanted.is_zero()
-        method = self._action.methods[degree]
-        method.record(len(kept))
+    def _try(self, slot: int, leaf: Tree, kernel: Point, state: "_Step") -> "_Step":
+        """Takes one isogeny, real or dummy, unless the kernel is infinity or the coin refuses."""
+        degrees, (passes, _, is_real) = self._slots[slot].degrees, self._choices[slot]
+        method = self._action.methods[degrees]
+        method.record(len(state[1]))
+        # The powers run beside the test of the kernel.
+        is_found = ~kernel.z.is_zero()
+        if passes:
+            powers = secret_powers(state[0], self._scalars[leaf])
+        else:
+            powers = curve_powers(state[0], degrees[0])
 
-        def isogeny(state: tuple[Curve, list[Point], Count]) -> tuple[Curve, list[Point], Count]:
-            curve, points, (owed, wanted) = state
-            real = *method(kernel, curve, points, powers), wanted - 1
-            curve, points, wanted = select(is_dummy, (curve, points, wanted), real)
-            return curve, points, Count(owed - 1, wanted)
+        def reaches(degree: int) -> Bit:
+            return passes[sum(other < degree for other in degrees) - 1].top()
 
-        public = declassify(found, "the point has the degree's order")
-        self.curve, kept, self.counts[degree] = when(
-            public, isogeny, (self.curve, kept, self.counts[degree])
-        )
-        return kept
+        def isogeny(state: _Step) -> _Step:
+            curve, points, owed = state
+            images = method(kernel, curve, points, powers, reaches)
+            curve, points = select(is_real(), images, (curve, points)) if is_real else images
+            return curve, points, None if owed is None else owed - 1
+
+        if not self.owed:
+            return isogeny(state)
+        if slot in self._refusals:
+            is_found &= ~self._refusals[slot].top()
+        return when(declassify(is_found, "the try succeeds"), isogeny, state)
+
+
+# The curve, the waiting points, and what the slot owes.
+_Step = tuple[Curve, list[Point], Fp | None]
 
 
 class Action:
-    def __init__(self, sk: Bytes, techniques: Techniques) -> None:
-        params = parameters()
-        self._params, self._sk = params, sk
-        self._exponents = {degree: sk[k : k + 1] for k, degree in enumerate(params.degrees)}
-        self.methods = {degree: self._method(degree, techniques) for degree in params.degrees}
-        self._batches = plan(params.degrees, params.bound, self._costs(), LONGEST_BATCH)
+    def __init__(
+        self, params: CsidhPrime, key: Key, techniques: Techniques, hardened: bool
+    ) -> None:
+        self.params, self.key = params, key
+        # One inversion saves two products for each point and bit, but it would undo random scales.
+        self.normalises = active().traits.inverts and not hardened
+        self.coin_bytes = min(MOST_COIN_BYTES, params.element_bytes - 2)
+        is_sure = params.is_deterministic
+        self.clear = Clearing(params.degrees[-1] if is_sure else 2**SURELY_LARGE_BITS)
+        self.methods = {slot.degrees: _method(slot, techniques) for slot in key.slots}
+        leaves = [self._leaf(slot, 0 if is_sure else 1 / slot.degrees[0]) for slot in key.slots]
+        costs = self._costs()
+        self._trees = [one_tree(leaves, costs)] if is_sure else forest(leaves, costs)
 
-    @staticmethod
-    def _method(degree: int, techniques: Techniques) -> Method:
-        trees = degree >= LEAST_TREE_DEGREE
-        methods = candidates(degree, techniques.method, techniques.index_system, trees)
-        return fastest(methods, TYPICAL_POINTS)
+    def secret_slots(self, tree: Tree) -> list[int]:
+        """Those that have a choice of degrees."""
+        return [slot for slot in tree.slots if len(self.key.slots[slot].degrees) > 1]
+
+    def degrees_of(self, slots: Iterable[int]) -> list[int]:
+        return sorted({degree for slot in slots for degree in self.key.slots[slot].degrees})
+
+    def options(self, tree: Tree) -> list[tuple[int, ...]]:
+        return [self.key.slots[slot].degrees for slot in tree.slots]
+
+    def _leaf(self, slot: Slot, failure: float) -> Leaf:
+        method = self.methods[slot.degrees]
+        extra = method.cycles(TYPICAL_POINTS) - method.cycles(2)
+        push = extra / (TYPICAL_POINTS - 2) or 2 * method.degree
+        return Leaf(slot.degrees[0], slot.degrees[-1], slot.count, failure, push)
 
     def _costs(self) -> Costs:
-        """On plain integers all estimates are 0, so each gets a floor that is about right."""
+        params, public = self.params, self.clear.cycles_per_bit
+        secret = tuple(map(ladder_cycles, range(1, 5)))
+        # Without an inverter, Legendre's symbol is one product deep for each bit, and a ladder three.
+        symbol = 0 if active().traits.inverts else params.bits * secret[0] / 3
+        in_slots = sum(math.log2(slot.degrees[0]) for slot in self.key.slots)
+        return Costs(symbol + (params.bits - in_slots) * public[1], public, secret)
 
-        def cycles_per_bit(width: int) -> float:
-            cycles = estimate((multiply, [ANY_POINT] * width, SAMPLE_SCALAR, ANY_CURVE))
-            return cycles / SAMPLE_SCALAR.bit_length() or 12 * width
+    def from_points(self, curve: Curve, pair: Sequence[Point]) -> Curve:
+        """The image curve, given two points of full odd order, on the curve and on its twist."""
+        [tree] = self._trees
+        current = _Round(self, tree, curve, None, Bytes(b""))
+        current.run(pair)
+        return current.curve
 
-        def cycles_per_point(method: Method) -> float:
-            extra = method.cycles(TYPICAL_POINTS) - method.cycles(2)
-            return extra / (TYPICAL_POINTS - 2) or method.degree
+    def from_randomness(self, curve: Curve, randomness: Fp) -> Curve:
+        for tree in self._trees:
+            owed = [Fp(self.key.slots[slot].count) for slot in tree.slots]
+            start = _Walk(curve, randomness, owed)
+            curve, randomness, _ = repeat_while(partial(self._round, tree), start)
+        return curve
 
-        one, two = cycles_per_bit(1), cycles_per_bit(2)
-        push = {degree: cycles_per_point(method) for degree, method in self.methods.items()}
-        # Legendre's symbol is one product deep for each bit, and a ladder is three.
-        return Costs(self._params.bits * one / 3, (one, two), push)
+    def _round(self, tree: Tree, walk: _Walk) -> tuple[_Walk, Public]:
+        size, coins = self.params.element_bytes, self.coin_bytes * len(self.secret_slots(tree))
+        stream = shake256(size + coins, walk.randomness.to_bytes())
+        current = _Round(self, tree, walk.curve, walk.owed, stream[size:])
+        current.run(elligator(walk.randomness, walk.curve))
+        owed = list(current.owed.values())
+        following = _Walk(current.curve, Fp.from_bytes(stream[:size]), owed)
+        return following, declassify(~total(owed).is_zero(), OWED)
 
-    def is_negative(self, degree: int) -> Bit:
-        """Read afresh from the whole key: the bit that `magnitude` read would hold a flag."""
-        return self._sk.bit(8 * self._params.degrees.index(degree) + 7)
 
-    def on(self, curve: Curve, randomness: Fp) -> tuple[Curve, Bit]:
-        """The image curve, and whether every exponent was within the bound."""
-        unmet = Fp(0)
-        for tree in self._batches:
-            sizes = (magnitude(self._exponents[degree]) for degree in tree.degrees)
-            counts = [Count(Fp(self._params.bound), size) for size in sizes]
-            curve, randomness, counts = self._finish(tree, _Walk(curve, randomness, counts))
-            unmet = joined([unmet, *(count.wanted for count in counts)], add)
-        return curve, unmet.is_zero()
-
-    def _finish(self, tree: Tree, start: _Walk) -> _Walk:
-        def csidh_round(walk: _Walk) -> tuple[_Walk, Public]:
-            others = (self._params.p + 1) // math.prod(tree.degrees)
-            pair = multiply(elligator(walk.randomness, walk.curve), others, walk.curve)
-            current = _Round(self, tree, walk.curve, walk.counts)
-            current.visit(tree, current.narrowed(tree, pair), [])
-            counts = list(current.counts.values())
-            total = Count(*(joined(column, add) for column in zip(*counts, strict=True)))
-            following = _Walk(current.curve, random_element(walk.randomness.to_bytes()), counts)
-            return following, declassify(is_pending(total), "an isogeny is owed")
-
-        return repeat_while(csidh_round, start)
+def _method(slot: Slot, techniques: Techniques) -> Method:
+    least, most = slot.degrees[0], slot.degrees[-1]
+    methods = candidates(
+        least, techniques.method, techniques.index_system, least >= LEAST_TREE_DEGREE
+    )
+    return fastest([method._replace(leeway=most - least) for method in methods], TYPICAL_POINTS)
