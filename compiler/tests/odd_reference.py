@@ -5,13 +5,13 @@ import random
 
 import gmpy2
 
-# A point is (x, y) on twist * y^2 = x^3 + a x^2 + x, where twist is 1 or -1, or None.
+# A point is (x, y) on twist * y^2 = x^3 + a x^2 + x, or None.
 
 
 def lift(p, a, x):
-    """A point with this x, and its curve's twist. p must be 3 mod 4."""
+    """A point with this x, and its curve's twist, which is a square on the curve itself."""
     square = gmpy2.mpz(x) * (x * (x + a) + 1) % p
-    return (gmpy2.mpz(x), pow(square, (p + 1) // 4, p)), gmpy2.legendre(square, p) or 1
+    return (gmpy2.mpz(x), int(square != 0)), square or 1
 
 
 def add(p, a, twist, first, second):
@@ -39,7 +39,7 @@ def kernel_of(p, a, degree, generator, side=None):
     primes = [q for q in range(3, degree + 1, 2) if degree % q == 0 and gmpy2.is_prime(q)]
     while True:
         point, twist = lift(p, a, generator.randrange(1, p))
-        if side in (None, twist):
+        if side in (None, gmpy2.legendre(twist, p)):
             point = multiple(p, a, twist, (p + 1) // degree, point)
             if all(multiple(p, a, twist, degree // q, point) for q in primes):
                 return int(point[0])
@@ -64,13 +64,61 @@ def isogeny(p, a, degree, kernel, xs=()):
     return int((6 * total + a) * product**2 % p), *map(int, images)
 
 
+def times(p, a, scalar, x):
+    """The x of a multiple, or None for infinity."""
+    point, twist = lift(p, a, x)
+    found = multiple(p, a, twist, scalar, point)
+    return found and found[0]
+
+
+def _walk(p, a, degrees, x, waiting, taken):
+    """Takes each of the degrees that the point's order has. It gives a and the waiting points."""
+    if len(degrees) == 1:
+        taken += degrees
+        return isogeny(p, a, degrees[0], x, waiting)
+    first, second = degrees[: len(degrees) // 2], degrees[len(degrees) // 2 :]
+    early, late = times(p, a, math.prod(second), x), times(p, a, math.prod(first), x)
+    if early:
+        a, *waiting = _walk(p, a, first, early, [*waiting, late] if late else waiting, taken)
+        late = late and waiting.pop()
+    return _walk(p, a, second, late, waiting, taken) if late else (a, *waiting)
+
+
 def action(params, a, exponents):
-    generator = random.Random(0)
-    for degree, exponent in zip(params.degrees, exponents, strict=True):
-        for _ in range(abs(exponent)):
-            kernel = kernel_of(params.p, a, degree, generator, int(math.copysign(1, exponent)))
-            [a] = isogeny(params.p, a, degree, kernel)
+    p, generator = params.p, random.Random(0)
+    left = dict(zip(params.degrees, exponents, strict=True))
+    while any(left.values()):
+        x, taken = generator.randrange(1, p), []
+        side = gmpy2.legendre(lift(p, a, x)[1], p)
+        degrees = [degree for degree, exponent in left.items() if exponent * side > 0]
+        if degrees and (x := times(p, a, (p + 1) // math.prod(degrees), x)):
+            [a] = _walk(p, a, degrees, x, [], taken)
+        left |= {degree: left[degree] - side for degree in taken}
     return a
+
+
+def has_full_order(params, a, u):
+    """dCTIDH's rule for a seed."""
+    p = params.p
+    if (a * a - 4) % p == 0 or not 2 <= u < p - 1:
+        return False
+    first = a * pow(u * u - 1, -1, p) % p if a else u
+    scalars = [(p + 1) // degree for degree in params.degrees]
+    return all(
+        times(p, a, p + 1, x) is None and None not in (times(p, a, n, x) for n in scalars)
+        for x in (first, (-first - a) % p)
+    )
+
+
+def exponents_of(params, sk):
+    if params.scheme != "dctidh":
+        signed = zip(params.degrees, memoryview(sk).cast("b"), strict=True)
+        return [exponent * (degree in params.key_degrees) for degree, exponent in signed]
+    exponents, directions = [0] * len(params.degrees), sk[len(sk) // 2 :]
+    for slot, direction in enumerate(directions):
+        flips = sum(directions[k] == 2 for k, low, high in params.negations if low <= slot <= high)
+        exponents[sk[slot]] = (0, 1, -1)[direction] * (-1) ** flips
+    return exponents
 
 
 def wire(params, a):

@@ -29,6 +29,17 @@ CORES = ("fast", "classic", "small")
 P64 = sidh_prime(33, 19)
 P105 = sidh_prime(52, 33)  # its cores are lazy, with digits of 17 bits
 CSIDH51 = csidh_prime([3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37, 101], bound=2)
+CTIDH51 = csidh_prime(CSIDH51.degrees, scheme="ctidh", batches=[3, 4, 1, 4], bounds=[3, 2, 1, 2])
+SQALE51 = csidh_prime(CSIDH51.degrees, scheme="sqale", key_degrees=9)
+DCTIDH61 = csidh_prime(
+    CSIDH51.degrees,
+    cofactor=7,
+    scheme="dctidh",
+    e2=9,
+    batches=[5, 1, 6],
+    bounds=[2, 1, 3],
+    negations=[(0, 2, 4)],
+)
 
 long = pytest.mark.long
 needs_vectors = pytest.mark.skipif(not VECTORS.is_dir(), reason="no outside vectors")

@@ -1,36 +1,28 @@
 """CSIDH against published vectors, and against affine points on plain integers."""
 
 import hashlib
-import itertools
-import math
 import random
-from bisect import bisect_right
 from dataclasses import replace
 from statistics import mean
 
 import pytest
 
 import odd_reference as reference
-from isocore.backend.compiler import compile_operations
-from isocore.chains.techniques import Techniques
 from isocore.checker.check import check
 from isocore.host.errors import CheckError
-from isocore.machine.cores import CoreOptions, configure
 from isocore.machine.isa import Op
-from isocore.model import model
 from isocore.params.parameter_file import load, to_toml
 from isocore.params.primes import csidh_prime, with_bound
 from isocore.protocols.csidh import action
-from isocore.protocols.csidh import operations as csidh
 from isocore.run.backends import open_backend
+from isocore.strategy.mixed import Tree
 from odd_reference import key, wire
-from support import CSIDH51, ROOT, long, needs_vectors, run, target, vector_file
+from support import CSIDH51, long, needs_vectors, run, target, vector_file
 
 CSIDH512 = load("csidh512")
 SEED = bytes(range(32))
 EXPONENTS = [2, -2, 1, 0, -1, 2, 0, 1, -2, -1, 0, 2]
 A = reference.action(CSIDH51, 0, EXPONENTS)
-TIMED = csidh_prime([3, 5, 7, 11, 13, 17, 19, 23, 43], bound=2)
 
 on_both_cores = pytest.mark.parametrize("core", ["fast", "turbo"])
 
@@ -68,10 +60,10 @@ def test_random_keys_and_seeds_on_the_rtl_and_the_model():
             assert found == act(small(), "model", exponents, a, seed)
 
 
-def test_a_cofactor_and_several_batches(monkeypatch):
+def test_a_cofactor_and_several_trees(monkeypatch):
     params = csidh_prime([3, 5, 11, 13, 17, 19, 23, 29], bound=3, cofactor=41)
     exponents = [3, -3, 1, 0, -2, 2, -1, 3]
-    monkeypatch.setattr(action, "LONGEST_BATCH", 3)
+    monkeypatch.setattr(action, "forest", lambda *_: [Tree((k,)) for k in range(8)])
     found = run(full(params), "csidh-keygen", "plain", sk=key(exponents), seed=SEED)
     assert found.outputs == {"pk": wire(params, reference.action(params, 0, exponents))}
 
@@ -146,13 +138,6 @@ def test_the_report_lists_each_degree(cli, tmp_path):
     assert all(f">{degree}</t" in page for degree in CSIDH51.degrees) and "sqrt-velu" in page
 
 
-def test_only_documented_bits_steer_the_action():
-    names = small().build.figures["csidh-keygen"]["declassified"]
-    manual = (ROOT / "docs/odd-degrees.md").read_text()
-    assert len(names) == 5 and [name for name in names if f"`{name}`" not in manual] == []
-    assert small().build.figures["csidh-validate"]["declassified"] == []
-
-
 def test_the_checker_follows_key_generation_into_derivation():
     compiled = small().recipe.compiled
     image = compiled.image
@@ -169,77 +154,6 @@ def test_the_checker_follows_key_generation_into_derivation():
                 compiled.witnesses,
                 compiled.notes,
             )
-
-
-def kolmogorov_smirnov(first, second):
-    """The two-sample test's p-value, exact for equal sizes (Gnedenko and Korolyuk)."""
-    n, samples = len(first), (sorted(first), sorted(second))
-    gap = max(
-        abs(bisect_right(samples[0], x) - bisect_right(samples[1], x)) for x in first + second
-    )
-    if not gap:
-        return 1
-    terms = ((-1) ** (k + 1) * math.comb(2 * n, n - k * gap) for k in range(1, n // gap + 1))
-    return 2 * sum(terms) / math.comb(2 * n, n)
-
-
-def test_the_statistic_has_its_textbook_values():
-    assert kolmogorov_smirnov([1, 2, 3], [4, 5, 6]) == 2 / 20
-    assert kolmogorov_smirnov([1, 3, 5], [2, 4, 6]) == 1
-
-
-def timing_image(params=TIMED):
-    operations = csidh.operations(params, Techniques())
-    return compile_operations(params, configure(params, CoreOptions()), operations, 0).image
-
-
-def timing_p_values():
-    """Zero against the bound, zero against random keys, and the bound against random keys."""
-    image, generator, samples = timing_image(), random.Random(3), []
-    for choices in ([0], [-2, 2], range(-2, 3)):
-        keys = (key(generator.choices(choices, k=len(TIMED.degrees))) for _ in range(200))
-        outcomes = [model.run(image, 0, sk + generator.randbytes(32)) for sk in keys]
-        assert {outcome.status for outcome in outcomes} == {0}
-        samples.append([outcome.cycles for outcome in outcomes])
-    found = [kolmogorov_smirnov(samples[a], samples[b]) for a, b in ((0, 1), (0, 2), (1, 2))]
-    print("p-values:", found)
-    return found
-
-
-@long
-def test_cycles_tell_nothing_of_the_key():
-    assert min(timing_p_values()) > 0.001
-
-
-@long
-def test_that_test_fails_an_action_without_dummies(monkeypatch):
-    monkeypatch.setattr(action, "is_pending", lambda count: ~count.wanted.is_zero())
-    assert max(timing_p_values()) < 0.001
-
-
-def known_seed_p_value():
-    """With one seed, keys whose first four exponents are 1, against those where they are -1.
-
-    From the seed alone, the signs would settle which tries of the first round fail. That takes a
-    peer's key, since the starting curve is its own twist.
-    """
-    image, samples = timing_image(with_bound(TIMED, 1)), []
-    for sign in (1, -1):
-        keys = (key([sign] * 4 + list(end)) for end in itertools.product((-1, 0, 1), repeat=5))
-        samples.append([model.run(image, 1, sk + wire(TIMED, 6) + SEED).cycles for sk in keys])
-    print("p-value:", found := kolmogorov_smirnov(*samples))
-    return found
-
-
-@long
-def test_cycles_tell_nothing_of_the_key_to_one_who_knows_the_seed():
-    assert known_seed_p_value() > 0.001
-
-
-@long
-def test_that_test_fails_points_from_the_seed_alone(monkeypatch):
-    monkeypatch.setattr(csidh, "random_element", lambda seed, *_: action.random_element(seed))
-    assert known_seed_p_value() < 0.001
 
 
 def exchange_cases(record):

@@ -53,7 +53,7 @@ def chain_steps(steps: str, rows: Vector, curve: Curve | None) -> Vector:
     for row in rows:
         if curve:
             twice = double(row, curve)
-            row = row, twice, add(twice, row, row)  # noqa: PLW2901
+            row = row, twice, add(twice, row, row)
         low, high, total = row
         for step in steps:
             low, other = (high, low) if step == "1" else (low, high)

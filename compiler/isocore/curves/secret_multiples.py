@@ -1,7 +1,6 @@
 """Multiples of points by odd scalars that are secret, in constant time."""
 
 from collections.abc import Sequence
-from functools import partial
 from typing import NamedTuple
 
 from isocore.curves.batches import each
@@ -33,9 +32,9 @@ def _doubled(point: Point, curve: Curve, four_a24: Fp) -> Point:
 
 def multiply_together(jobs: Sequence[Multiplication], curve: Curve) -> list[list[Point]]:
     """Montgomery's ladders, side by side for as long as each lasts. No point may be (0, 0)."""
-    four_a24 = 4 * curve.a24
+    four_a24, done = 4 * curve.a24, 0
 
-    def ladder_step(done: int, state: dict[int, _Rungs], index: Index) -> dict[int, _Rungs]:
+    def secret_ladder(state: dict[int, _Rungs], index: Index) -> dict[int, _Rungs]:
         following = {}
         for number, (pairs, turns) in state.items():
             points, scalar = jobs[number]
@@ -51,11 +50,10 @@ def multiply_together(jobs: Sequence[Multiplication], curve: Curve) -> list[list
         number: _Rungs([(INFINITY, point) for point in points], scalar.top())
         for number, (points, scalar) in enumerate(jobs)
     }
-    done = 0
     # The last bit is 1, so it needs only the pair's sum.
     for end in sorted({job.scalar.width - 1 for job in jobs}):
         going = {number: own for number, own in rungs.items() if jobs[number].scalar.width > end}
-        rungs |= repeat(end - done, partial(ladder_step, done), going)
+        rungs |= repeat(end - done, secret_ladder, going)
         done = end
     last = [
         (*pair, base)

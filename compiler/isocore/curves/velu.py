@@ -26,7 +26,7 @@ Surplus = Mapping[int, Callable[[], Bit]]
 
 
 class _Masked(NamedTuple):
-    """A kernel point, or else what gives equal factors: x = 1 for points, infinity for the curve."""
+    """A kernel point, or else what has equal factors: x = 1, or for the curve, infinity."""
 
     x: Element
     z: Element

@@ -1,8 +1,8 @@
 """Draws a key of the CSIDH family on the core, in constant time, from a secret seed.
 
-A batch first draws its weight k. It then adds 1 to the size of an exponent, `bound` times. The first
-k steps take a degree that is still at 0. The rest follow Pólya's urn: each takes a degree in
-proportion to its size, or else a spare place that starts at 1. That makes all vectors equally likely.
+A batch first draws its weight k. It then adds 1 to the size of an exponent, `bound` times. The
+first k steps take a degree that is still at 0. The rest follow Pólya's urn: each takes a degree in
+proportion to its size, or else a spare place that starts at 1. So all vectors are equally likely.
 """
 
 from collections.abc import Iterator, Sequence

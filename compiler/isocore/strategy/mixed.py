@@ -39,7 +39,7 @@ class Leaf(NamedTuple):
 
     least: int  # of the degrees that it may take
     most: int
-    count: int  # of its isogenies
+    isogenies: int
     failure: float  # the chance that one try fails
     push: float  # the cycles of one more point through its isogeny
 
@@ -55,7 +55,7 @@ class Costs:
 
 def _finished(leaf: Leaf, rounds: int) -> list[float]:
     """The chance that it has had all its isogenies, after 0, 1, ... rounds."""
-    count, failure = leaf.count, leaf.failure
+    count, failure = leaf.isogenies, leaf.failure
     chances = (
         math.comb(count + extra - 1, extra) * (1 - failure) ** count * failure**extra
         for extra in range(rounds - count)
@@ -74,15 +74,15 @@ class _Planner:
     """Works on runs of the slots, which it sorts so that cheap pushes come first."""
 
     def __init__(self, leaves: Sequence[Leaf], costs: Costs) -> None:
-        self._order = sorted(range(len(leaves)), key=lambda k: leaves[k].count * leaves[k].most)
+        self._order = sorted(range(len(leaves)), key=lambda k: leaves[k].isogenies * leaves[k].most)
         self._costs, ordered = costs, [leaves[k] for k in self._order]
         # Running totals, so that a run costs one subtraction.
         self._bits = [0.0, *accumulate(math.log2(leaf.most) for leaf in ordered)]
         self._least_bits = [0.0, *accumulate(math.log2(leaf.least) for leaf in ordered)]
         self._secrets = [0, *accumulate(leaf.least < leaf.most for leaf in ordered)]
-        self._pushes = [0.0, *accumulate(leaf.count * leaf.push for leaf in ordered)]
+        self._pushes = [0.0, *accumulate(leaf.isogenies * leaf.push for leaf in ordered)]
         self._best: dict[tuple[int, int], _Best] = {}
-        rounds = max(leaf.count for leaf in leaves) * 2 + MOST_RETRIES
+        rounds = max(leaf.isogenies for leaf in leaves) * 2 + MOST_RETRIES
         finished = [_finished(leaf, rounds) for leaf in ordered]
         for start in reversed(range(len(leaves))):
             all_finished = [1.0] * rounds

@@ -30,11 +30,14 @@ from isocore.strategy.mixed import Costs, Leaf, Tree, forest, one_tree
 TYPICAL_POINTS = 4
 LEAST_TREE_DEGREE = 1000  # below it, remainder trees lose to plain evaluations
 MOST_COIN_BYTES = 8
+CROWDED = 1.5  # the time of two ladders side by side, over that of one
 # A random point whose order should be this large all but never has a small one.
 SURELY_LARGE_BITS = 160
 OWED = "an isogeny is owed"
 
 State = TypeVar("State")
+# The curve, the waiting points, and what the slot owes if that is counted.
+_Step = tuple[Curve, list[Point], dict[int, Fp]]
 
 
 class _Walk(NamedTuple):
@@ -74,7 +77,9 @@ class _Round:
         parts = [self._count(child, sheet) for child in tree.children or ()]
         owed = total(parts or [self.owed[tree.slots[0]]])
         if tree is not self._tree:
-            self._owes[tree] = sheet.reaches(owed, 1, sum(self._slots[k].count for k in tree.slots))
+            self._owes[tree] = sheet.reaches(
+                owed, 1, sum(self._slots[k].isogenies for k in tree.slots)
+            )
         return owed
 
     def _chosen(self, slot: int, value: Callable[[int], int]) -> Fp:
@@ -139,11 +144,11 @@ class _Round:
         """Takes the tree's isogenies, and returns the images of the kept points."""
         if tree.children is None:
             slot = tree.slots[0]
-            state = self.curve, kept, self.owed.get(slot)
+            state = self.curve, kept, {slot: self.owed[slot]} if self.owed else {}
             self.curve, kept, owed = self._if_owed(
-                tree, partial(self._try, slot, tree, *points), state
+                tree, partial(self._try, slot, tree, points[0]), state
             )
-            self.owed |= {slot: owed} if self.owed else {}
+            self.owed |= owed
             return kept
         left, right = tree.children
         for_left, for_right = self._descend(tree, left, right, points)
@@ -171,7 +176,7 @@ class _Round:
             for child, other, points in zip((left, right), (right, left), narrowed, strict=True)
         ]
 
-    def _try(self, slot: int, leaf: Tree, kernel: Point, state: "_Step") -> "_Step":
+    def _try(self, slot: int, leaf: Tree, kernel: Point, state: _Step) -> _Step:
         """Takes one isogeny, real or dummy, unless the kernel is infinity or the coin refuses."""
         degrees, (passes, _, is_real) = self._slots[slot].degrees, self._choices[slot]
         method = self._action.methods[degrees]
@@ -190,7 +195,7 @@ class _Round:
             curve, points, owed = state
             images = method(kernel, curve, points, powers, reaches)
             curve, points = select(is_real(), images, (curve, points)) if is_real else images
-            return curve, points, None if owed is None else owed - 1
+            return curve, points, {slot: owed[slot] - 1} if owed else {}
 
         if not self.owed:
             return isogeny(state)
@@ -199,23 +204,21 @@ class _Round:
         return when(declassify(is_found, "the try succeeds"), isogeny, state)
 
 
-# The curve, the waiting points, and what the slot owes.
-_Step = tuple[Curve, list[Point], Fp | None]
-
-
 class Action:
     def __init__(
         self, params: CsidhPrime, key: Key, techniques: Techniques, hardened: bool
     ) -> None:
         self.params, self.key = params, key
-        # One inversion saves two products for each point and bit, but it would undo random scales.
-        self.normalises = active().traits.inverts and not hardened
         self.coin_bytes = min(MOST_COIN_BYTES, params.element_bytes - 2)
         is_sure = params.is_deterministic
         self.clear = Clearing(params.degrees[-1] if is_sure else 2**SURELY_LARGE_BITS)
         self.methods = {slot.degrees: _method(slot, techniques) for slot in key.slots}
         leaves = [self._leaf(slot, 0 if is_sure else 1 / slot.degrees[0]) for slot in key.slots]
         costs = self._costs()
+        # An inversion spares two products for each point and bit, which counts only if the
+        # multipliers are the limit. It would undo random factors.
+        is_crowded = costs.secret[1] > CROWDED * costs.secret[0]
+        self.normalises = is_crowded and active().traits.inverts and not hardened
         self._trees = [one_tree(leaves, costs)] if is_sure else forest(leaves, costs)
 
     def secret_slots(self, tree: Tree) -> list[int]:
@@ -232,12 +235,12 @@ class Action:
         method = self.methods[slot.degrees]
         extra = method.cycles(TYPICAL_POINTS) - method.cycles(2)
         push = extra / (TYPICAL_POINTS - 2) or 2 * method.degree
-        return Leaf(slot.degrees[0], slot.degrees[-1], slot.count, failure, push)
+        return Leaf(slot.degrees[0], slot.degrees[-1], slot.isogenies, failure, push)
 
     def _costs(self) -> Costs:
         params, public = self.params, self.clear.cycles_per_bit
         secret = tuple(map(ladder_cycles, range(1, 5)))
-        # Without an inverter, Legendre's symbol is one product deep for each bit, and a ladder three.
+        # Euler's criterion is one product deep for each bit, and a ladder is three.
         symbol = 0 if active().traits.inverts else params.bits * secret[0] / 3
         in_slots = sum(math.log2(slot.degrees[0]) for slot in self.key.slots)
         return Costs(symbol + (params.bits - in_slots) * public[1], public, secret)
@@ -250,9 +253,9 @@ class Action:
         return current.curve
 
     def from_randomness(self, curve: Curve, randomness: Fp) -> Curve:
+        owed = self.key.owed_at_first()
         for tree in self._trees:
-            owed = [Fp(self.key.slots[slot].count) for slot in tree.slots]
-            start = _Walk(curve, randomness, owed)
+            start = _Walk(curve, randomness, [owed[slot] for slot in tree.slots])
             curve, randomness, _ = repeat_while(partial(self._round, tree), start)
         return curve
 

@@ -23,7 +23,7 @@ Reading = Callable[[], Bit]  # a bit that is read where it is needed, so that it
 
 class Slot(NamedTuple):
     degrees: tuple[int, ...]  # that it may take
-    count: int
+    isogenies: int
 
 
 class Choice(NamedTuple):
@@ -56,6 +56,10 @@ class Key(ABC):
 
     def _sign(self, place: int) -> Bit:
         return self._sk.bit(8 * place + 7)
+
+    def owed_at_first(self) -> list[Fp]:
+        """Real and dummy isogenies alike, so it is the same for every key."""
+        return [Fp(slot.isogenies) for slot in self.slots]
 
     @abstractmethod
     def is_valid(self) -> Bit:
