@@ -8,12 +8,13 @@ import sys
 import time
 from pathlib import Path
 
-from benchmarks import area, artix, cycles, ecp5, host, odd_degrees, paper, sqisign
+from benchmarks import area, artix, csidh, cycles, ecp5, host, odd_degrees, paper, sqisign
 from isocore.emit.isa_table import isa_table
 from isocore.host.files import write_text
 
 ROOT = Path(__file__).parents[1]
 SECTIONS = {"isa": isa_table} | cycles.SECTIONS | paper.SECTIONS | host.SECTIONS | area.SECTIONS
+SECTIONS |= csidh.SECTIONS
 SECTIONS |= odd_degrees.SECTIONS | artix.SECTIONS | ecp5.SECTIONS | sqisign.SECTIONS
 
 

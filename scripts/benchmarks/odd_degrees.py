@@ -1,16 +1,14 @@
-"""Vélu against square-root Vélu, and CSIDH."""
+"""Vélu against square-root Vélu."""
 
 import random
 import sys
 from functools import cache
-from statistics import mean
 
 import matplotlib
 from matplotlib.figure import Figure
 
 from benchmarks.common import ROOT, table
 from isocore import Core, build, prepare
-from isocore.synth.xc7 import Xc7Report
 
 # The tests' plain-integer reference, which shares no code with the compiler.
 sys.path.append(str(ROOT / "compiler/tests"))
@@ -22,7 +20,6 @@ PLOTTED = {
     "p1792": (19, 31, 83, 3119, 12203),
 }
 METHODS = {"velu": "Vélu", "sqrt-velu": "√élu"}
-SEEDS = 20
 
 
 @cache
@@ -87,43 +84,8 @@ def largest_degree() -> str:
     return table(headings, [(degree, answer.cycles, _choice(built), *used.values())])
 
 
-def _mean_cycles(built: Core) -> tuple[int, int]:
-    """Of derivation without its validation, and of validation."""
-    params, generator = built.params, random.Random(0)
-    peer, exponents = reference.wire(params, 6), range(-params.bound, params.bound + 1)
-    keys = (generator.choices(exponents, k=len(params.degrees)) for _ in range(SEEDS))
-    inputs = ({"sk": reference.key(e), "pk": peer, "seed": generator.randbytes(32)} for e in keys)
-    runs = [built.run("csidh-derive", given, backend="model") for given in inputs]
-    validation = built.operations["csidh-validate"]["cycles"]
-    return round(mean(run.cycles or 0 for run in runs)) - validation, validation
-
-
-def csidh() -> str:
-    built = build("csidh512")
-    area = built.synthesise("xc7")
-    assert isinstance(area, Xc7Report)
-    sizes = area.dsp, area.lut, f"{area.bram:g}", area.logic_delay_ps
-    rows = (
-        ("`csidh512` on `fast`", *_mean_cycles(built), *sizes),
-        ("CSIDH-512, arXiv 2508.11082 (published)", "about 103,000,000", *[""] * 5),
-    )
-    headings = "Action", "Validation", "DSP", "LUT", "Block RAMs", "Logic delay (ps)"
-    return table(("", *headings), rows)
-
-
-def csidh_on_turbo() -> str:
-    designs = {"--core turbo": False, "--core turbo --fp2": True}
-    rows = (
-        (f"`{flags}`", *_mean_cycles(build("csidh512", core="turbo", fp2=fp2)))
-        for flags, fp2 in designs.items()
-    )
-    return table(("`csidh512` with", "Action", "Validation"), rows)
-
-
 SECTIONS = {
     "degree-12203": degree_12203,
     "crossover": crossover,
     "largest-degree": largest_degree,
-    "csidh": csidh,
-    "csidh-turbo": csidh_on_turbo,
 }

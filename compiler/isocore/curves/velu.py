@@ -78,7 +78,7 @@ def absorb(
 def with_surplus(
     points: Sequence[Point], surplus: Surplus, found: Mapping[int, Point]
 ) -> Sequence[Point | _Masked]:
-    """Matryoshka isogenies (Bernstein et al., 2019): every degree does the largest one's work."""
+    """A matryoshka isogeny: every degree does the largest one's work."""
     if not surplus:
         return points
     neutral = _Masked(Fp(1), Fp(1), Fp(0))

@@ -1,6 +1,5 @@
 """The operations of the CSIDH family, with the wire formats of its authors' code."""
 
-from collections.abc import Mapping
 from functools import cache
 from random import Random
 
@@ -155,7 +154,7 @@ def operations(params: CsidhPrime, techniques: Techniques, harden: bool = False)
     return kind(params, techniques, harden)
 
 
-def _sample_key(params: CsidhPrime) -> Mapping[str, bytes]:
+def sample_key(params: CsidhPrime) -> dict[str, bytes]:
     """A valid public key that takes the whole validation, and no action to find."""
     if params.is_deterministic:
         number = _starting_seed(params) << 8 * params.curve_bytes
@@ -186,8 +185,8 @@ def _offer(request: Request) -> Offer:
 
     samples = {
         keygen.name: lambda random: drawn(keygen, params, random),
-        derive.name: lambda random: drawn(derive, params, random, **_sample_key(params)),
-        validate.name: lambda random: drawn(validate, params, random, **_sample_key(params)),
+        derive.name: lambda random: drawn(derive, params, random, **sample_key(params)),
+        validate.name: lambda random: drawn(validate, params, random, **sample_key(params)),
         EXCHANGE.name: exchange,
     }
     return Offer([keygen, derive, validate], samples, [EXCHANGE])
