@@ -132,13 +132,17 @@ class Chain:
             return cost(
                 *[(degree.multiply, point, curve)] * muls,
                 *[degree.isogeny_job(point, curve, *earlier)] * isogenies,
-                *[(degree.evaluate, point, isogeny)] * evaluations,
+                *[self._evaluation(point, isogeny, 0)] * evaluations,
             )
 
         method = techniques.strategy_for(self._length)
         lag = techniques.lag // len(carried)  # the walks share the registers that it takes
         limits = Limits(techniques.most_evaluations, techniques.overlap, lag)
         return plan(self._length, carried, step_cost, limits, method, active().effort)
+
+    def _evaluation(self, point: Any, isogeny: Any, level: int) -> Job:
+        """`level` is the sum of the point's column and row, which no isogeny needs."""
+        return self._degree.evaluate, point, isogeny
 
     def descend(self, walks: Sequence[Walk], jobs: Sequence[Callable[[Point], Job]] = ()) -> None:
         """Fills in the first column, from the deepest point that the walks have.
@@ -176,7 +180,7 @@ class Chain:
                 jobs.append(self._degree.isogeny_job(kernel, walk.curve, walk.conditions[-1]))
             else:
                 source = walk.points[column - 1, row]
-                jobs.append((self._degree.evaluate, source, walk.isogenies[column - 1]))
+                jobs.append(self._evaluation(source, walk.isogenies[column - 1], column - 1 + row))
         functions = [job[0] for job in jobs]
         for task, function, result in zip(step, functions, together(*jobs), strict=True):
             walk = walks[task.chain]

@@ -42,6 +42,13 @@ def arranged(setting: Setting) -> Iterator[None]:
         _setting.reset(token)
 
 
+def techniques_for(length: int) -> Techniques:
+    """Those of the running program, for a chain of that length."""
+    setting = _setting.get() or Setting()
+    setting.lengths.add(length)
+    return setting.techniques
+
+
 def _refusal(message: str) -> ProgramError:
     """An error on the line that called into this file."""
     caller = next(frame for frame in inspect.stack(0) if frame.filename != __file__)
@@ -112,13 +119,11 @@ def isogeny_chain(
     curve = _any_type(Curve, curve, "isogeny_chain's curve")
     carried = _points(carried, "isogeny_chain's carried", _any_type)
 
-    setting = _setting.get() or Setting()
-    setting.lengths.add(length)
     examples = kernel, curve
     if all(type(pair) in (Point, Curve) for pair in (kernel, curve, *carried)):
         values = (value for pair in (kernel, curve, *carried) for value in pair)
         examples = stand_ins(Fp2 if any(isinstance(value, Fp2) for value in values) else Fp)
-    chain = Chain(degree, length, [len(carried)], setting.techniques, examples)
+    chain = Chain(degree, length, [len(carried)], techniques_for(length), examples)
     walk = Walk.starting(curve, kernel, carried)
     chain.descend([walk])
     chain.finish([walk])

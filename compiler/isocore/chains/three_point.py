@@ -16,7 +16,8 @@ Addition = Callable[[Point, Point, Point], Point]
 Table = Sequence[tuple[int, int]]
 
 
-def _looked_up(table: Table, position: Index) -> Fp2:
+def table_entry(table: Table, position: Index) -> Fp2:
+    """A table that lies in Fp takes half the ROM."""
     re, im = zip(*table, strict=True)
     return Fp2(lookup(re, position), lookup(im, position) if any(im) else Fp(0))
 
@@ -37,13 +38,13 @@ class Ladder:
     table: Table = ()  # x([2^k]Q) for each k, if Q is fixed
 
     def looked_up(self, position: Index) -> Point:
-        return Point(_looked_up(self.table, position), Fp2(1))
+        return Point(table_entry(self.table, position), Fp2(1))
 
     def sides(self, position: Index) -> tuple[Fp2, Fp2]:
         """x + z and x - z of the table's point, scaled so that one is 1, which saves a product."""
         if (parameters().p - 1, 0) in self.table:
-            return _looked_up(_ratios(self.table, -1), position), Fp2(1)
-        return Fp2(1), _looked_up(_ratios(self.table, 1), position)
+            return table_entry(_ratios(self.table, -1), position), Fp2(1)
+        return Fp2(1), table_entry(_ratios(self.table, 1), position)
 
 
 class _Arriving(NamedTuple):

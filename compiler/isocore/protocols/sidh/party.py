@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from isocore import curves
 from isocore.chains.chain import Chain, Walk, stand_ins
-from isocore.chains.three_point import Ladder, climb
+from isocore.chains.three_point import Ladder, Table, climb
 from isocore.curves import Curve, Point
 from isocore.curves.batches import call
 from isocore.curves.montgomery import j_fraction
@@ -13,7 +13,7 @@ from isocore.host.errors import InputError
 from isocore.lang import Bit, Bytes, Fp, Fp2, Key, cost, operation, repeat, select, together
 from isocore.lang.context import Job
 from isocore.lang.operations import Declared, Operation
-from isocore.params.bases import START_A, alice_basis, bob_basis, doublings_of_q
+from isocore.params.bases import START_A, Basis, alice_basis, bob_basis, doublings_of_q
 from isocore.params.primes import SidhPrime
 from isocore.protocols.scheme import SEED, Request
 from isocore.protocols.sidh.formulas import Multiply, chosen_formulas
@@ -31,7 +31,7 @@ LEAST_TABLE_SAVING = 0.2
 MOST_TABLE_BITS = 1 << 20
 
 
-class _Start(NamedTuple):
+class Start(NamedTuple):
     ladder: Ladder
     carried: list[Point]
     multiplying: Callable[[Point], Job]  # on the first curve
@@ -72,6 +72,14 @@ def multiply_at_key(multiply: Multiply, point: Point, real: _RealCurve) -> Point
     return multiply(point, real.curve)
 
 
+def affine_and_j(points: Sequence[Point], curve: Curve) -> tuple[list[Fp2], Fp2]:
+    """One inversion serves both. A singular curve has j = 0, and must not spoil the points."""
+    fraction = Point(*j_fraction(curve))
+    fraction = select(fraction.z.is_zero(), Point(Fp2(0), Fp2(1)), fraction)
+    *xs, j = curves.affine([*points, fraction])
+    return xs, j
+
+
 class Party:
     """Alice ("a"), who walks isogenies of degree 2^e2, or Bob ("b"), with 3^e3 * 5^e5."""
 
@@ -88,6 +96,9 @@ class Party:
         self.key = Key(self.key_bits)
         # Of the first chain. Only eSIDH's Bob has a second.
         self._degree, self._length = self._formulas.degrees()[degree], self.lengths[0]
+        # An odd e2 leaves one isogeny of degree 2, which comes before those of degree 4.
+        self._is_odd = side == "a" and params.e2 % 2 == 1
+        self._descends_twice = self._is_odd and not request.techniques.odd_power
 
     def operation(self, name: str, **inputs: Declared) -> Callable[[Any], Operation]:
         """Declares an operation, which takes a seed too if the build is hardened."""
@@ -118,35 +129,48 @@ class Party:
         if (j_invariant := self._formulas.j_invariant) is not curves.j_invariant:
             xs, j = together((curves.affine, own.carried()), (j_invariant, shared.curve))
             return xs, j
-        # One inversion serves both. A singular curve has j = 0, and must not spoil the key.
-        fraction = Point(*j_fraction(shared.curve))
-        fraction = select(fraction.z.is_zero(), Point(Fp2(0), Fp2(1)), fraction)
-        *xs, j = curves.affine([*own.carried(), fraction])
-        return xs, j
+        return affine_and_j(own.carried(), shared.curve)
 
-    def _from_basis(self, seed: Bytes | None, paired: bool = False) -> _Start:
+    def _from_basis(self, seed: Bytes | None, paired: bool = False) -> Start:
         own, other = alice_basis(self.params), bob_basis(self.params)
         if self.side == "b":
             own, other = other, own
-        zs, scale = scales_with_curve(seed, "k")
-        basis, carried = (projective([Fp2(*x) for x in xs], zs) for xs in (own, other))
         table = doublings_of_q(self.params, own, self.key_bits) if self._table_pays(paired) else ()
+        return self.fixed_start(own, [Fp2(*x) for x in other], seed, table)
+
+    def fixed_start(
+        self,
+        own: Basis,
+        other: Sequence[Fp2],
+        seed: Bytes | None,
+        table: Table = (),
+        scales_in_fp: bool = False,
+    ) -> Start:
+        """On the starting curve, carrying up to three other points."""
+        zs, scale = scales_with_curve(seed, "k")
+        zs = [Fp2(z.re) for z in zs] if scales_in_fp else zs
+        basis, carried = projective([Fp2(*x) for x in own], zs), projective(other, zs[: len(other)])
         multiply = self._degree.multiply
         if scale is None:
             ladder = Ladder(basis, START_CURVE, table)
-            return _Start(ladder, carried, lambda point: (multiply_at_start, multiply, point))
+            return Start(ladder, carried, lambda point: (multiply_at_start, multiply, point))
         ladder = Ladder(basis, _scaled_start(scale), table)
-        return _Start(
+        return Start(
             ladder, carried, lambda point: (multiply_at_scaled_start, multiply, point, scale)
         )
 
-    def _from_key(self, pk: Sequence[Fp2], seed: Bytes | None) -> _Start:
-        multiply, real = self._degree.multiply, _RealCurve.of(curves.curve_through(*pk))
+    def _from_key(self, pk: Sequence[Fp2], seed: Bytes | None) -> Start:
+        return self.start_on(curves.curve_through(*pk), [Point(x, Fp2(1)) for x in pk], seed)
+
+    def start_on(self, curve: Curve, basis: Sequence[Point], seed: Bytes | None) -> Start:
+        """On a peer's curve."""
+        multiply, real = self._degree.multiply, _RealCurve.of(curve)
         zs, scale = scales_with_curve(seed, "d")
         if scale is not None:
             real = real.scaled(scale)
-        ladder = Ladder(projective(pk, zs), real.curve)
-        return _Start(ladder, [], lambda point: (multiply_at_key, multiply, point, real))
+        scaled = [Point(point.x * z, point.z * z) for point, z in zip(basis, zs, strict=True)]
+        ladder = Ladder(scaled, real.curve)
+        return Start(ladder, [], lambda point: (multiply_at_key, multiply, point, real))
 
     def _table_pays(self, paired: bool) -> bool:
         params, formulas = self.params, self._formulas
@@ -159,36 +183,44 @@ class Party:
         rest = [addition, doubling, addition] if paired else [addition]
         return cost(*rest) <= (1 - LEAST_TABLE_SAVING) * cost(*rest, doubling)
 
-    def _walks(self, sk: Bytes, *starts: _Start) -> list[Walk]:
+    def _walks(self, sk: Bytes, *starts: Start) -> list[Walk]:
         if self.side == "b" and self.params.e5:
             return [self._threes_then_fives(sk, start) for start in starts]
-        formulas, techniques = self._formulas, self._techniques
-        chain = Chain(self._degree, self._length, [len(s.carried) for s in starts], techniques)
-        # An odd e2 leaves one isogeny of degree 2, which comes before those of degree 4.
-        is_odd = self.side == "a" and self.params.e2 % 2 == 1
-        descends_twice = is_odd and not techniques.odd_power
-        # The ladder can make one multiple of Alice's kernel too: the first that the chain keeps.
-        climbs_multiple = self.side == "a" and techniques.multiples and not descends_twice
-        multiple_row = chain.first_rows[1] if climbs_multiple else 0
+        chain = self.chain(starts)
+        walks = self.climb(chain, sk, starts)
+        self.finish(chain, walks, starts)
+        return walks
 
-        ladders, doublings = [start.ladder for start in starts], 2 * multiple_row
-        climbed = climb(ladders, sk, self.key_bits, doublings, formulas.double, formulas.add)
+    def chain(self, starts: Sequence[Start]) -> Chain:
+        return Chain(self._degree, self._length, [len(s.carried) for s in starts], self._techniques)
+
+    def climb(self, chain: Chain, sk: Bytes, starts: Sequence[Start]) -> list[Walk]:
+        """Walks that have their kernels, and have taken no step."""
+        # The ladder can make one multiple of Alice's kernel too: the first that the chain keeps.
+        multiples = self.side == "a" and self._techniques.multiples and not self._descends_twice
+        multiple_row = chain.first_rows[1] if multiples else 0
+
+        formulas, ladders = self._formulas, [start.ladder for start in starts]
+        climbed = climb(ladders, sk, self.key_bits, 2 * multiple_row, formulas.double, formulas.add)
         walks = []
         for start, (kernel, multiple) in zip(starts, climbed, strict=True):
             walks.append(Walk.starting(start.ladder.curve, kernel, start.carried))
             walks[-1].points[0, multiple_row] = multiple
-            if descends_twice:
-                self._halve(walks[-1], self._multiplied(kernel, start.ladder.curve), [0])
-        chain.descend(walks, [] if descends_twice else [start.multiplying for start in starts])
-        if is_odd and techniques.odd_power:
+        return walks
+
+    def finish(self, chain: Chain, walks: Sequence[Walk], starts: Sequence[Start]) -> None:
+        if self._descends_twice:
+            for walk in walks:
+                self._halve(walk, self._multiplied(walk.points[0, 0], walk.curve), [0])
+        chain.descend(walks, [] if self._descends_twice else [s.multiplying for s in starts])
+        if self._is_odd and not self._descends_twice:
             # The first column ends in a point of order 8 (Elkhatib et al., Algorithm 1).
             for walk in walks:
                 lowest = call(self._degree.multiply, walk.points[0, self._length - 1], walk.curve)
                 self._halve(walk, lowest, chain.first_rows)
         chain.finish(walks)
-        return walks
 
-    def _threes_then_fives(self, sk: Bytes, start: _Start) -> Walk:
+    def _threes_then_fives(self, sk: Bytes, start: Start) -> Walk:
         """eSIDH: the kernel rides through its part of order 3^e3, and is left with order 5^e5."""
         formulas, e5, curve = self._formulas, self.params.e5, start.ladder.curve
         kernel = climb([start.ladder], sk, self.key_bits, 0, formulas.double, formulas.add)[0][0]

@@ -3,15 +3,33 @@
 from random import Random
 
 from isocore.lang import Bytes, Data, Fp2, Joined, Key, select, shake256
+from isocore.lang.operations import Operation
 from isocore.params.primes import Params
 from isocore.protocols import sidh
-from isocore.protocols.scheme import Offer, Request, Scheme, drawn, outputs, reject_any
+from isocore.protocols.scheme import Offer, Request, Sample, Scheme, drawn, outputs, reject_any
 from isocore.protocols.sidh import curve_of, malformations, public_key_bytes, public_key_from
 
 
 def message_bytes(params: Params) -> int:
     """The length of m, s and the shared secret."""
     return 16 if params.bits < 480 else 24 if params.bits < 660 else 32
+
+
+def kem_samples(
+    params: Params, keygen: Operation, encaps: Operation, decaps: Operation
+) -> dict[str, Sample]:
+    def encaps_sample(random: Random) -> dict[str, bytes]:
+        return drawn(encaps, params, random, **outputs(keygen, params, random))
+
+    def decaps_sample(random: Random) -> dict[str, bytes]:
+        keys = outputs(keygen, params, random)
+        return drawn(decaps, params, random, **keys, **outputs(encaps, params, random, **keys))
+
+    return {
+        keygen.name: lambda random: drawn(keygen, params, random),
+        encaps.name: encaps_sample,
+        decaps.name: decaps_sample,
+    }
 
 
 def _offer(request: Request) -> Offer:
@@ -51,18 +69,7 @@ def _offer(request: Request) -> Offer:
         is_honest = alice.has_public_key(ephemeral_key(m, sk["pk"]), c0, seed)
         return {"ss": shake256(size, select(is_honest, m, sk["s"]), ct)}
 
-    def encaps_sample(random: Random) -> dict[str, bytes]:
-        return drawn(encaps, params, random, **outputs(keygen, params, random))
-
-    def decaps_sample(random: Random) -> dict[str, bytes]:
-        keys = outputs(keygen, params, random)
-        return drawn(decaps, params, random, **keys, **outputs(encaps, params, random, **keys))
-
-    samples = {
-        keygen.name: lambda random: drawn(keygen, params, random),
-        encaps.name: encaps_sample,
-        decaps.name: decaps_sample,
-    }
+    samples = kem_samples(params, keygen, encaps, decaps)
     chains = [*alice.lengths, *bob.lengths]
     return Offer([keygen, encaps, decaps], samples, chains=chains, takes_replacements=True)
 
