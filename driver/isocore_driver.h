@@ -69,7 +69,9 @@ int isocore_zeroize(void);
 /* Clears memory in a way that the compiler cannot drop. */
 void isocore_erase(void *data, size_t size);
 
-#if ISOCORE_HAS_SIKE || ISOCORE_HAS_CSIDH
+#define ISOCORE_HAS_KEM (ISOCORE_HAS_SIKE || ISOCORE_HAS_SIKE_COMPRESSED)
+
+#if ISOCORE_HAS_KEM || ISOCORE_HAS_CSIDH
 /* You supply this. It returns 0 on success. */
 int randombytes(unsigned char *data, unsigned long long size);
 #endif
@@ -96,11 +98,17 @@ int crypto_sign_open(unsigned char *m, unsigned long long *mlen, const unsigned 
                      unsigned long long smlen, const unsigned char *pk);
 #endif
 
+#if ISOCORE_HAS_KEM
+/* NIST's functions are plain SIKE's, unless the build has only the compressed kind. */
 #if ISOCORE_HAS_SIKE
-#define CRYPTO_PUBLICKEYBYTES ISOCORE_BYTES_SIKE_KEYGEN_OUT_PK
-#define CRYPTO_SECRETKEYBYTES ISOCORE_BYTES_SIKE_KEYGEN_OUT_SK
-#define CRYPTO_CIPHERTEXTBYTES ISOCORE_BYTES_SIKE_ENCAPS_OUT_CT
-#define CRYPTO_BYTES ISOCORE_BYTES_SIKE_ENCAPS_OUT_SS
+#define ISOCORE_KEM(kind, name) ISOCORE_##kind##_SIKE_##name
+#else
+#define ISOCORE_KEM(kind, name) ISOCORE_##kind##_SIKE_COMPRESSED_##name
+#endif
+#define CRYPTO_PUBLICKEYBYTES ISOCORE_KEM(BYTES, KEYGEN_OUT_PK)
+#define CRYPTO_SECRETKEYBYTES ISOCORE_KEM(BYTES, KEYGEN_OUT_SK)
+#define CRYPTO_CIPHERTEXTBYTES ISOCORE_KEM(BYTES, ENCAPS_OUT_CT)
+#define CRYPTO_BYTES ISOCORE_KEM(BYTES, ENCAPS_OUT_SS)
 
 /* Each of these ends by zeroizing the core, and clears its outputs if it fails.
  * SIKE is broken (Castryck and Decru, 2022): use them as a benchmark, never to protect data. */

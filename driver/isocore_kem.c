@@ -1,7 +1,15 @@
 /* NIST's key-encapsulation functions. The host draws the randomness; the core does the rest. */
 #include "isocore_driver.h"
 
+#if ISOCORE_HAS_KEM
+
 #if ISOCORE_HAS_SIKE
+#define KEY_BYTES ISOCORE_BYTES_SIKE_KEYGEN_IN_SKB
+#define SPARE_KEY_BITS (8 * KEY_BYTES - ISOCORE_SKB_BITS)
+#else
+#define KEY_BYTES ISOCORE_BYTES_SIKE_COMPRESSED_KEYGEN_IN_SKA
+#define SPARE_KEY_BITS 0 /* the core masks this key */
+#endif
 
 #define SEED_BYTES 32u
 #define COUNT(array) (sizeof(array) / sizeof((array)[0]))
@@ -27,22 +35,22 @@ static int run(int error, unsigned operation, const uint8_t *first, size_t first
 }
 
 int crypto_kem_keypair(unsigned char *pk, unsigned char *sk) {
-  uint8_t s[ISOCORE_BYTES_SIKE_KEYGEN_IN_S], skb[ISOCORE_BYTES_SIKE_KEYGEN_IN_SKB];
+  uint8_t s[ISOCORE_KEM(BYTES, KEYGEN_IN_S)], key[KEY_BYTES];
   const isocore_output outputs[] = {{pk, CRYPTO_PUBLICKEYBYTES}, {sk, CRYPTO_SECRETKEYBYTES}};
   int error = draw(s, sizeof s);
-  if (!error) error = draw(skb, sizeof skb);
-  if (!error) skb[sizeof skb - 1] &= 0xFFu >> (8 * sizeof skb - ISOCORE_SKB_BITS);
-  error = run(error, ISOCORE_OP_SIKE_KEYGEN, s, sizeof s, skb, sizeof skb, outputs, COUNT(outputs));
+  if (!error) error = draw(key, sizeof key);
+  if (!error) key[sizeof key - 1] &= 0xFFu >> SPARE_KEY_BITS;
+  error = run(error, ISOCORE_KEM(OP, KEYGEN), s, sizeof s, key, sizeof key, outputs, COUNT(outputs));
   isocore_erase(s, sizeof s);
-  isocore_erase(skb, sizeof skb);
+  isocore_erase(key, sizeof key);
   return error;
 }
 
 int crypto_kem_enc(unsigned char *ct, unsigned char *ss, const unsigned char *pk) {
-  uint8_t m[ISOCORE_BYTES_SIKE_ENCAPS_IN_M];
+  uint8_t m[ISOCORE_KEM(BYTES, ENCAPS_IN_M)];
   const isocore_output outputs[] = {{ct, CRYPTO_CIPHERTEXTBYTES}, {ss, CRYPTO_BYTES}};
   int error = draw(m, sizeof m);
-  error = run(error, ISOCORE_OP_SIKE_ENCAPS, pk, CRYPTO_PUBLICKEYBYTES, m, sizeof m, outputs,
+  error = run(error, ISOCORE_KEM(OP, ENCAPS), pk, CRYPTO_PUBLICKEYBYTES, m, sizeof m, outputs,
               COUNT(outputs));
   isocore_erase(m, sizeof m);
   return error;
@@ -50,7 +58,7 @@ int crypto_kem_enc(unsigned char *ct, unsigned char *ss, const unsigned char *pk
 
 int crypto_kem_dec(unsigned char *ss, const unsigned char *ct, const unsigned char *sk) {
   const isocore_output outputs[] = {{ss, CRYPTO_BYTES}};
-  return run(ISOCORE_OK, ISOCORE_OP_SIKE_DECAPS, sk, CRYPTO_SECRETKEYBYTES, ct,
+  return run(ISOCORE_OK, ISOCORE_KEM(OP, DECAPS), sk, CRYPTO_SECRETKEYBYTES, ct,
              CRYPTO_CIPHERTEXTBYTES, outputs, COUNT(outputs));
 }
 

@@ -79,7 +79,7 @@ void check_operations() {
   }
 }
 
-#if ISOCORE_HAS_SIKE
+#if ISOCORE_HAS_KEM
 void check_sike() {
   Bytes pk(CRYPTO_PUBLICKEYBYTES), sk(CRYPTO_SECRETKEYBYTES), ct(CRYPTO_CIPHERTEXTBYTES);
   Bytes sent(CRYPTO_BYTES), received(CRYPTO_BYTES);
@@ -87,7 +87,7 @@ void check_sike() {
   // With wrong constants every public key can be zero, and the two sides still agree.
   require(pk != Bytes(pk.size()), "the public key is zero");
   require(!crypto_kem_enc(ct.data(), sent.data(), pk.data()), "encapsulation failed");
-  check_cycles(ISOCORE_OP_SIKE_ENCAPS);
+  check_cycles(ISOCORE_KEM(OP, ENCAPS));
   require(!crypto_kem_dec(received.data(), ct.data(), sk.data()), "decapsulation failed");
   require(sent == received && sent != Bytes(sent.size()), "SIKE gave no shared secret");
   std::puts("SIKE: the shared secrets agree");
@@ -158,7 +158,7 @@ int main(int argc, char** argv) {
   require(error != ISOCORE_ERROR_BAD_ROM, "a ROM image is missing, short, blank or another build's");
   require(!error, "the driver did not find its build, or the wipe hung");
   check_operations();
-#if ISOCORE_HAS_SIKE
+#if ISOCORE_HAS_KEM
   check_sike();
 #endif
 #if ISOCORE_HAS_SIDH

@@ -140,6 +140,7 @@ class Core:
         """Checks each record of a NIST .rsp file: SIKE's three operations, or SQIsign's one."""
         choice = runner.choose(backend, optional_path(port), baud, port_timeout)
         records = kat.read(as_path(file), kat.prime_of(self.target), count)
+        kat.require_protocol(self.target, [records[0].protocol])
         with self._runner.opened(choice) as opened:
             failures = kat.failures(records, self.target, opened)
         return kat.Verdict(choice.name, len(records) - len(failures), len(failures), failures)

@@ -132,7 +132,7 @@ def kat(
     as_json: Json = False,
 ) -> None:
     """Check each record of a known-answer file: SIKE's three operations, or a signature."""
-    core = api.prepare(params, operation_for(api.prepare(params).params), **design.given)
+    core = api.prepare(params, operation_for(api.prepare(params).params, file), **design.given)
     with core, display.showing_progress():
         verdict = core.kat(file, count, backend, port=port, baud=baud, port_timeout=port_timeout)
     for failure in verdict.failures:

@@ -25,6 +25,7 @@ from isocore.machine.cores import (
     usual_digit_bits,
 )
 from isocore.params.primes import Params
+from isocore.protocols import sike_compressed
 from isocore.protocols.catalog import Program, default_protocols, gather
 
 MAX_EFFORT = 10_000
@@ -71,6 +72,8 @@ class Recipe:
         usual = configure(self.params, CoreOptions(self.core.core))
         chosen = {"multipliers": core.lanes, "fp2": usual.multiplier.fp2}
         chosen["digit_bits"] = usual_digit_bits(self.params, self.core)
+        if sike_compressed.SCHEME.name in self.chosen_protocols:
+            chosen["registers"] = max(usual.register_budget, sike_compressed.registers(self.params))
         return defaults(self.core.core) | chosen | (limits if is_large else {})
 
     @property

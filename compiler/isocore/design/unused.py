@@ -33,11 +33,11 @@ def _unused(recipe: Recipe) -> dict[str, str]:
         reasons["tile"] = (
             f"{recipe.core.core} does not split its products into tiles; see --digit-bits"
         )
-    if not protocols & {"sidh", "sike"}:
+    if not protocols & {"sidh", "sike", "sike-compressed"}:
         reasons |= dict.fromkeys(("tables", "multiples", "odd_power"), "it is for SIDH and SIKE")
         if not recipe.has_own_program and "sqisign" not in protocols:
             reasons |= dict.fromkeys(CHAIN_OPTIONS, NO_CHAIN)
-    if "sike" not in protocols:
+    if not protocols & {"sike", "sike-compressed"}:
         reasons["pairing"] = "it is for SIKE"
     if "csidh" not in protocols and not recipe.has_own_program:
         reasons["bound"] = "it is for CSIDH, which this build does not have"

@@ -11,12 +11,14 @@ from isocore.lang.context import ProgramError
 from isocore.lang.operations import Operation, Replacement
 from isocore.lang.tracer import Library
 from isocore.params.primes import Params
-from isocore.protocols import csidh, isogeny, sidh, sike, sqisign
+from isocore.protocols import csidh, isogeny, sidh, sike, sike_compressed, sqisign
 from isocore.protocols.scheme import Offer, Request, Sample
 
 # Operations are numbered in this order, and a prime's own scheme is the first that suits it.
-SCHEMES = {module.SCHEME.name: module.SCHEME for module in (sidh, sike, csidh, sqisign)}
+_MODULES = sidh, sike, csidh, sqisign, sike_compressed
+SCHEMES = {module.SCHEME.name: module.SCHEME for module in _MODULES}
 PROTOCOLS = (*SCHEMES, "none")
+BROKEN = frozenset(("sidh", "sike", "sike-compressed"))
 WARNING = "SIDH and SIKE are broken (Castryck and Decru, 2022). Use them only as benchmarks."
 
 
@@ -33,8 +35,8 @@ def default_protocols(
     params: Params, operation: str = "", degree: int | None = None
 ) -> tuple[str, ...]:
     """The protocol that `operation` belongs to, or else, without a degree, the prime's own."""
-    prefix, _, command = operation.partition("-")
-    scheme = SCHEMES.get(prefix)
+    prefix = max((n for n in SCHEMES if f"{operation}-".startswith(f"{n}-")), key=len, default="")
+    scheme, command = SCHEMES.get(prefix), operation[len(prefix) + 1 :]
     # On a prime that suits the scheme, a misspelt command should be compared with its own.
     if scheme and (command in scheme.commands or scheme.suits(params)):
         return (scheme.name,)

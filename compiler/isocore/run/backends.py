@@ -16,7 +16,7 @@ from isocore.machine.capacity import oversize
 from isocore.machine.cores import Core, configure
 from isocore.machine.isa import Status
 from isocore.model import model
-from isocore.protocols.catalog import WARNING
+from isocore.protocols.catalog import BROKEN, WARNING
 from isocore.run import harness
 from isocore.run.serial import remote
 from isocore.run.serial.link import Port
@@ -81,7 +81,7 @@ class Target:
         """What a user of this design should know."""
         source = self.design
         protocols = source.protocols if isinstance(source, Build) else source.chosen_protocols
-        is_broken = not {"sidh", "sike"}.isdisjoint(protocols)
+        is_broken = not BROKEN.isdisjoint(protocols)
         excess = oversize(self.built.image) if self.built else None
         is_old = self.built and not self.built.record.rom_tags
         return [note for note in (is_broken and WARNING, excess, is_old and OLD_FOLDER) if note]

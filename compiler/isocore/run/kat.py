@@ -1,5 +1,7 @@
 """NIST's known-answer files for SIKE and SQIsign: reading them, and running their records."""
 
+import os
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
@@ -11,6 +13,7 @@ from isocore.host import progress
 from isocore.host.errors import InputError
 from isocore.host.files import read_text
 from isocore.params.primes import BUILT_IN, Params, SidhPrime, SqisignPrime
+from isocore.protocols import sike_compressed
 from isocore.protocols.sike import message_bytes
 from isocore.protocols.sqisign import VERIFY
 from isocore.run.backends import Backend, Rejection, Target
@@ -23,7 +26,8 @@ FIELDS = ("seed", "pk", "sk", "ct", "ss")
 # A signature's file gives each of these lengths in decimal. Verifying needs no seed and no sk.
 LENGTHS = {"mlen": "msg", "smlen": "sm"}
 SIGNATURE_FIELDS = ("seed", "mlen", "msg", "pk", "sk", "smlen", "sm")
-OPERATIONS = {"sike-keygen": ("s", "skb"), "sike-encaps": ("pk", "m"), "sike-decaps": ("sk", "ct")}
+COMPRESSED = sike_compressed.SCHEME
+TITLES = {"sike": "SIKE", COMPRESSED.name: "compressed SIKE", "sqisign": "SQIsign"}
 
 
 class Generator:
@@ -53,6 +57,7 @@ class Record:
     count: int
     values: dict[str, bytes] = field(default_factory=dict, repr=False)
     lengths: dict[str, int] = field(default_factory=dict)
+    protocol: str = "sike"
 
 
 @dataclass(frozen=True)
@@ -72,10 +77,29 @@ class Verdict:
 Prime = SidhPrime | SqisignPrime
 
 
-def field_sizes(params: Prime) -> dict[str, int]:
+def _protocols(params: Params) -> list[str]:
+    """Those that a file for this prime may be of, the usual one first."""
+    if isinstance(params, SqisignPrime):
+        return ["sqisign"]
+    return ["sike", COMPRESSED.name] if COMPRESSED.suits(params) else ["sike"]
+
+
+def _operations(protocol: str) -> dict[str, tuple[str, ...]]:
+    """Each one's inputs."""
+    if protocol == "sqisign":
+        return {VERIFY: ("pk", "sig", "msg")}
+    keygen = "s", "ska" if protocol == COMPRESSED.name else "skb"
+    inputs = {"keygen": keygen, "encaps": ("pk", "m"), "decaps": ("sk", "ct")}
+    return {f"{protocol}-{command}": names for command, names in inputs.items()}
+
+
+def field_sizes(params: Prime, protocol: str = "sike") -> dict[str, int]:
     """Of those whose size is fixed."""
     if isinstance(params, SqisignPrime):
         return {"seed": SEED_BYTES, "pk": params.public_key_bytes}
+    if protocol == COMPRESSED.name:
+        own = sike_compressed.Sizes(params)
+        return {"seed": SEED_BYTES, "pk": own.pk, "sk": own.sk, "ct": own.ct, "ss": own.message}
     pk, message = 6 * params.element_bytes, message_bytes(params)
     sk = message + (params.bob_key_bits + 7) // 8 + pk
     return {"seed": SEED_BYTES, "pk": pk, "sk": sk, "ct": pk + message, "ss": message}
@@ -96,12 +120,25 @@ def _entries(text: str, origin: str) -> Iterator[tuple[str, str, str]]:
 @cache
 def _sets_by_key_size() -> dict[int, str]:
     sets = (make(name=name) for name, make in BUILT_IN.items())
-    return {field_sizes(params)["pk"]: params.name for params in sets if isinstance(params, Prime)}
+    return {
+        field_sizes(params, protocol)["pk"]: params.name
+        for params in sets
+        if isinstance(params, Prime)
+        for protocol in _protocols(params)
+    }
 
 
-def _wrong_size(name: str, found: int, params: Prime) -> str:
-    problem = f"{name} has {found} bytes, but {params.name} needs {field_sizes(params)[name]}"
-    if name == "pk" and (other := _sets_by_key_size().get(found)):
+def _protocol_of(text: str, params: Prime) -> str:
+    """By the size of the first public key."""
+    first = re.search(r"^[ \t]*pk[ \t]*=([^#\n]*)", text, re.IGNORECASE | re.MULTILINE)
+    size = len("".join(first[1].split())) // 2 if first else 0
+    known = _protocols(params)
+    return next((name for name in known if field_sizes(params, name)["pk"] == size), known[0])
+
+
+def _wrong_size(name: str, found: int, needed: int, params: Prime) -> str:
+    problem = f"{name} has {found} bytes, but {params.name} needs {needed}"
+    if name == "pk" and (other := _sets_by_key_size().get(found)) not in (None, params.name):
         return f"{problem}; the file seems to be for {other}"
     return f"{problem}; the file is truncated, or for another parameter set"
 
@@ -125,12 +162,13 @@ def _require_whole(record: Record, origin: str, needed: Sequence[str]) -> None:
 
 
 def parse(text: str, origin: str, params: Prime) -> list[Record]:
-    sizes, records = field_sizes(params), list[Record]()
+    protocol = _protocol_of(text, params)
+    sizes, records = field_sizes(params, protocol), list[Record]()
     is_signature = isinstance(params, SqisignPrime)
     fields, other_kind = (SIGNATURE_FIELDS, FIELDS) if is_signature else (FIELDS, SIGNATURE_FIELDS)
     for place, name, value in _entries(text, origin):
         if name == "count":
-            records.append(Record(_number(place, name, value)))
+            records.append(Record(_number(place, name, value), protocol=protocol))
             continue
         if name in other_kind and name not in fields:
             kind = "a key encapsulation" if is_signature else "a signature"
@@ -144,7 +182,7 @@ def parse(text: str, origin: str, params: Prime) -> list[Record]:
             continue
         digits = hex_digits(f"{place}: {name}", value)
         if name in sizes and len(digits) != 2 * sizes[name]:
-            raise InputError(f"{place}: {_wrong_size(name, len(digits) // 2, params)}")
+            raise InputError(f"{place}: {_wrong_size(name, len(digits) // 2, sizes[name], params)}")
         if len(digits) % 2:
             raise InputError(f"{place}: {name} ends in half a byte; the file is truncated")
         records[-1].values[name] = bytes.fromhex(digits)
@@ -164,12 +202,17 @@ def read(path: Path, params: Prime, count: int | None) -> list[Record]:
     return records[:count]
 
 
-def secrets_of(seed: bytes, params: SidhPrime) -> dict[str, bytes]:
+def secrets_of(seed: bytes, params: SidhPrime, protocol: str = "sike") -> dict[str, bytes]:
     """What the reference code draws for one record."""
-    generator, size = Generator(seed), (params.bob_key_bits + 7) // 8
+    generator = Generator(seed)
     s = generator.draw(message_bytes(params))
-    skb = int.from_bytes(generator.draw(size), "little") % 2**params.bob_key_bits
-    return {"s": s, "skb": skb.to_bytes(size, "little"), "m": generator.draw(len(s))}
+    if protocol == COMPRESSED.name:
+        key = {"ska": generator.draw((params.alice_key_bits + 7) // 8)}
+    else:
+        size = (params.bob_key_bits + 7) // 8
+        skb = int.from_bytes(generator.draw(size), "little") % 2**params.bob_key_bits
+        key = {"skb": skb.to_bytes(size, "little")}
+    return {"s": s, **key, "m": generator.draw(len(s))}
 
 
 def _signature_problems(
@@ -185,9 +228,9 @@ def _signature_problems(
 
 def _kem_problems(record: Record, params: SidhPrime, target: Target, backend: Backend) -> list[str]:
     """Runs all three operations on the file's own values, and names each output that differs."""
-    known = record.values | secrets_of(record.values["seed"], params)
+    known = record.values | secrets_of(record.values["seed"], params, record.protocol)
     found = []
-    for name, inputs in OPERATIONS.items():
+    for name, inputs in _operations(record.protocol).items():
         try:
             job = Run(target, name, {key: known[key] for key in inputs})
         except InputError as error:
@@ -203,17 +246,26 @@ def _kem_problems(record: Record, params: SidhPrime, target: Target, backend: Ba
     return found
 
 
-def operation_for(params: Params) -> str:
-    """One that the prime's known answers need."""
-    return VERIFY if isinstance(params, SqisignPrime) else min(OPERATIONS)
+def operation_for(params: Params, path: Path) -> str:
+    """One that the file needs. A pipe cannot be read twice, so it gets the usual protocol."""
+    protocol = _protocols(params)[0]
+    if isinstance(params, Prime) and os.path.isfile(path):  # noqa: PTH113
+        protocol = _protocol_of(read_text(path, "the known-answer file"), params)
+    return min(_operations(protocol))
+
+
+def require_protocol(target: Target, protocols: Sequence[str]) -> None:
+    """One of these."""
+    if not any(_operations(name).keys() <= target.inputs.keys() for name in protocols):
+        wanted = protocols[0]
+        raise InputError(f"this build has no {TITLES[wanted]}; make it with --protocol {wanted}")
 
 
 def prime_of(target: Target) -> Prime:
-    params, needed = target.params, operation_for(target.params)
-    names = {VERIFY} if needed == VERIFY else set(OPERATIONS)
-    if not (isinstance(params, Prime) and names <= target.inputs.keys()):
-        scheme = "SQIsign" if needed == VERIFY else "SIKE"
-        raise InputError(f"this build has no {scheme}; make it with --protocol {scheme.lower()}")
+    params = target.params
+    require_protocol(target, _protocols(params))
+    if not isinstance(params, Prime):
+        raise InputError(f"{params.name} has no known-answer files")
     return params
 
 

@@ -22,7 +22,7 @@ from isocore.synth.report import DEFAULT_SEED
 
 MAX_POINTS = 256
 TARGETS = (*flow.TARGETS, ESTIMATE)
-KEM = ("sike-encaps", "sike-decaps")
+KEMS = [(f"{name}-encaps", f"{name}-decaps") for name in ("sike", "sike-compressed")]
 
 
 def _timed(recipe: Recipe, chosen: Sequence[str]) -> Sequence[str]:
@@ -34,7 +34,8 @@ def _timed(recipe: Recipe, chosen: Sequence[str]) -> Sequence[str]:
             raise unknown("operation", name, known)
     if chosen:
         return chosen
-    return KEM if not program.exchanges and set(KEM) <= set(known) else known[:1]
+    kems = [] if program.exchanges else [kem for kem in KEMS if set(kem) <= set(known)]
+    return kems[0] if kems else known[:1]
 
 
 def _series(recipe: Recipe, given: Mapping[str, bytes]) -> str:
