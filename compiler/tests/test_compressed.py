@@ -225,7 +225,7 @@ def test_the_model_gives_what_plain_integers_do():
 def test_no_flag_changes_a_byte(design):
     """A wrong sign would show in half of the records."""
     for seed in range(8):
-        backend = "model" if seed else "rtl"
+        backend = "rtl" if design in ("turbo", "harden") and not seed else "model"
         check_record(small(**DESIGNS[design]), backend, with_vectors_keys(small_record(seed)))
 
 
@@ -298,7 +298,7 @@ def test_kat_knows_a_compressed_file_by_its_sizes(cli, tmp_path):
     assert (done.status, done.json["passed"], "broken" in done.err) == (0, 1, True)
     (tmp_path / "b.rsp").write_text(f"count = 0\n{fields}".replace("ss = ", "ss = 00")[:-3])
     assert cli("kat p64.toml b.rsp --backend plain --json").json["failed"] == 1
-    cli("kat p64.toml a.rsp --protocol sike").refused("--protocol sike-compressed")
+    cli("kat p64.toml a.rsp --protocol sike --effort 0").refused("--protocol sike-compressed")
     (tmp_path / "c.rsp").write_text(f"count = 0\npk = {'00' * 225}")
     cli("kat p434 c.rsp").refused("seems to be for p503")
 

@@ -31,9 +31,8 @@ from isocore.lang import (
 )
 from isocore.lang.control import Public
 from isocore.torsion.ahead import ahead
-from isocore.torsion.lifts import Lifted, are_squares, difference, lift, y_squared
+from isocore.torsion.lifts import Lifted, are_squares, curve_at, difference, lift, y_squared
 from isocore.torsion.orders import cofactor, split
-from isocore.torsion.pairings import curve_at
 
 SEARCH_ENDED = "the search for a basis on a public curve has ended"
 AT_ONCE = 2  # candidates in one pass, since one alone leaves the multipliers idle

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from isocore.curves import Point
+from isocore.curves import Curve, Point
 from isocore.lang import Bit, Fp2, parameters
 from isocore.lang.context import active
 from isocore.lang.fp2 import square_roots
@@ -20,6 +20,10 @@ class Lifted(NamedTuple):
     @property
     def point(self) -> Point:
         return Point(self.x, self.z)
+
+
+def curve_at(a: Fp2) -> Curve:
+    return Curve((a + 2) / 4, Fp2(1))
 
 
 def y_squared(point: Point, a: Fp2) -> Fp2:

@@ -17,6 +17,7 @@ from isocore.lang import Bit, Bytes, Fp, Fp2, Index, parameters, repeat, select,
 from isocore.params.bases import Pair
 from isocore.torsion.ahead import ahead, pair
 from isocore.torsion.circle import onto_circle
+from isocore.torsion.lifts import curve_at
 from isocore.torsion.orders import cofactor
 
 # For each point P, something for each point R.
@@ -32,10 +33,6 @@ class _Divisor(NamedTuple):
     @staticmethod
     def of(point: Point) -> "_Divisor":
         return _Divisor(point.z * point.x.conjugate(), point.x.norm())
-
-
-def curve_at(a: Fp2) -> Curve:
-    return Curve((a + 2) / 4, Fp2(1))
 
 
 def _real(point: Point) -> Point:

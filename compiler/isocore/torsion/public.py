@@ -12,8 +12,9 @@ from isocore.params.bases import Pair
 from isocore.torsion import bases
 from isocore.torsion.circle import has_order, root_of_unity
 from isocore.torsion.digits import WIDEST_WINDOWS, digit_count, fixed_logarithms
+from isocore.torsion.lifts import curve_at
 from isocore.torsion.orders import cofactor
-from isocore.torsion.pairings import curve_at, pairings
+from isocore.torsion.pairings import pairings
 from isocore.torsion.residues import Residue, Ring
 
 MOST_LOGARITHMS = 8

@@ -13,7 +13,7 @@ from isocore.lang import Fp2, parameters
 from isocore.params.bases import START_A, Basis, Pair
 from isocore.torsion.ahead import ahead, pair
 from isocore.torsion.bases import times
-from isocore.torsion.pairings import curve_at
+from isocore.torsion.lifts import curve_at
 
 
 @ahead

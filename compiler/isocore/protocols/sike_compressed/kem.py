@@ -16,8 +16,7 @@ from isocore.strategy.moves import Strategy
 from isocore.strategy.optimal import from_splits, optimal_splits
 from isocore.torsion import bases
 from isocore.torsion.digits import digit_count
-from isocore.torsion.lifts import are_squares
-from isocore.torsion.pairings import curve_at
+from isocore.torsion.lifts import are_squares, curve_at
 from isocore.torsion.residues import Residue, low_bits
 
 NO_BASIS = "no hint names a basis on the new curve"
