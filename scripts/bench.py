@@ -8,7 +8,18 @@ import sys
 import time
 from pathlib import Path
 
-from benchmarks import area, artix, csidh, cycles, ecp5, host, odd_degrees, paper, sqisign
+from benchmarks import (
+    area,
+    artix,
+    csidh,
+    cycles,
+    ecp5,
+    host,
+    long_primes,
+    odd_degrees,
+    paper,
+    sqisign,
+)
 from isocore.emit.isa_table import isa_table
 from isocore.host.files import write_text
 
@@ -16,6 +27,7 @@ ROOT = Path(__file__).parents[1]
 SECTIONS = {"isa": isa_table} | cycles.SECTIONS | paper.SECTIONS | host.SECTIONS | area.SECTIONS
 SECTIONS |= csidh.SECTIONS
 SECTIONS |= odd_degrees.SECTIONS | artix.SECTIONS | ecp5.SECTIONS | sqisign.SECTIONS
+SECTIONS |= long_primes.SECTIONS
 
 
 def publish(section: str, text: str) -> None:

@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, NoReturn
 
+import gmpy2
+
 from isocore.checker.symbols import Symbols
 from isocore.ir.graph import Region
 from isocore.machine import lazy
@@ -23,7 +25,7 @@ class BoundedSymbols:
         self._symbols, self._p, self._width = symbols, multiplier.prime, multiplier.width
         self._offsets = [multiple * self._p for multiple in lazy.MULTIPLES]
         self._factor_bits = multiplier.factor.bit_length() - 1
-        self._reduction = (multiplier.factor - 1) * multiplier.modulus  # the most that it adds
+        self._reduction = gmpy2.mul(multiplier.factor - 1, multiplier.modulus)  # the most it adds
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._symbols, name)
@@ -47,7 +49,7 @@ class BoundedSymbols:
     def mul(self, a: Element, b: Element) -> Element:
         (x, x_least, x_most), (y, y_least, y_most) = a, b
         term = self._symbols.mul(x, y)
-        most = (x_most * y_most + self._reduction) >> self._factor_bits
+        most = int((gmpy2.mul(x_most, y_most) + self._reduction) >> self._factor_bits)
         if most >= lazy.PRODUCT * self._p:
             raise Violation(
                 f"bounds: the operands are too large for a product below {lazy.PRODUCT}p"

@@ -16,7 +16,7 @@ from isocore.machine.multipliers.systolic import Systolic
 from isocore.machine.multipliers.wide import Wide
 from isocore.machine.pipeline import DEEP, SHALLOW, Pipeline, Unit, Use
 from isocore.machine.trimmer import Trimmer
-from isocore.params.primes import Params
+from isocore.params.primes import CsidhPrime, Params
 from isocore.params.sqisign import SqisignPrime
 
 MAX_MULTIPLIERS = 32
@@ -232,7 +232,8 @@ class CoreOptions:
 
 def usual_core(params: Params) -> str:
     """The preset that a prime gets if none is named."""
-    return "turbo" if isinstance(params, SqisignPrime) else CoreOptions.core
+    is_batched = isinstance(params, CsidhPrime) and params.scheme in ("ctidh", "dctidh")
+    return "turbo" if is_batched or isinstance(params, SqisignPrime) else CoreOptions.core
 
 
 def usual_digit_bits(params: Params, options: CoreOptions) -> int:
