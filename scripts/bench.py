@@ -11,6 +11,7 @@ from pathlib import Path
 from benchmarks import (
     area,
     artix,
+    compression,
     csidh,
     cycles,
     ecp5,
@@ -25,7 +26,7 @@ from isocore.host.files import write_text
 
 ROOT = Path(__file__).parents[1]
 SECTIONS = {"isa": isa_table} | cycles.SECTIONS | paper.SECTIONS | host.SECTIONS | area.SECTIONS
-SECTIONS |= csidh.SECTIONS
+SECTIONS |= csidh.SECTIONS | compression.SECTIONS
 SECTIONS |= odd_degrees.SECTIONS | artix.SECTIONS | ecp5.SECTIONS | sqisign.SECTIONS
 SECTIONS |= long_primes.SECTIONS
 

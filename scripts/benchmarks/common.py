@@ -6,7 +6,7 @@ from pathlib import Path
 import isocore
 
 ROOT = Path(__file__).parents[2]
-KEM = ("sike-encaps", "sike-decaps")
+KEMS = [(f"{name}-encaps", f"{name}-decaps") for name in ("sike", "sike-compressed")]
 ROUTED = ("Cycles", "MHz", "Time (ms)", "DSP", "LUT", "Flip-flops", "Block RAMs")
 
 
@@ -15,7 +15,7 @@ def rounds(core: isocore.Core) -> Sequence[str]:
     exchange = next(iter(core.exchanges.values()), None)
     if exchange:
         return [step.operation for step in exchange.rounds]
-    return KEM if KEM[0] in core.operations else list(core.operations)
+    return next((kem for kem in KEMS if kem[0] in core.operations), list(core.operations))
 
 
 def cycles(core: isocore.Core) -> int:
