@@ -1,8 +1,9 @@
 PYTHON ?= python3
+BUS = wishbone
 BIN := .venv/bin
 PYTEST := $(BIN)/pytest --numprocesses 2 --dist worksteal
 
-.PHONY: demo setup lint test test-all formal formal-quick coverage mutants bench clean
+.PHONY: demo setup lint test test-all soc formal formal-quick coverage mutants bench clean
 
 demo: setup
 	$(BIN)/isocore run p434 sidh-exchange
@@ -20,6 +21,10 @@ setup: .venv/.installed
 	$(BIN)/pip install --quiet --constraint requirements.lock --requirement formal/requirements.txt
 	touch $@
 
+.venv/.soc: .venv/.installed
+	$(BIN)/pip install --quiet --constraint requirements.lock --editable '.[litex,soc]'
+	touch $@
+
 lint: setup
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -31,8 +36,11 @@ lint: setup
 test: setup
 	$(PYTEST) -m 'not long'
 
-test-all: setup
+test-all: setup .venv/.soc
 	$(PYTEST)
+
+soc: setup .venv/.soc
+	$(BIN)/python examples/litex/check.py --bus $(BUS)
 
 formal: setup .venv/.formal
 	$(PYTEST) formal
@@ -46,7 +54,7 @@ coverage: setup
 mutants: setup .venv/.formal
 	$(BIN)/python formal/rtl_mutants.py
 
-bench: setup
+bench: setup .venv/.soc
 	$(BIN)/python scripts/bench_strategies.py
 	$(BIN)/python scripts/bench.py
 

@@ -16,9 +16,11 @@ from benchmarks import (
     cycles,
     ecp5,
     host,
+    leakage,
     long_primes,
     odd_degrees,
     paper,
+    soc,
     sqisign,
 )
 from isocore.emit.isa_table import isa_table
@@ -29,6 +31,7 @@ SECTIONS = {"isa": isa_table} | cycles.SECTIONS | paper.SECTIONS | host.SECTIONS
 SECTIONS |= csidh.SECTIONS | compression.SECTIONS
 SECTIONS |= odd_degrees.SECTIONS | artix.SECTIONS | ecp5.SECTIONS | sqisign.SECTIONS
 SECTIONS |= long_primes.SECTIONS
+SECTIONS |= leakage.SECTIONS | soc.SECTIONS
 
 
 def publish(section: str, text: str) -> None:

@@ -12,6 +12,7 @@ from pathlib import Path
 import isocore
 from benchmarks.common import ROOT, table
 from isocore.design import timing
+from isocore.host import cache
 from isocore.host.files import write_text
 from isocore.model import model
 from isocore.params.parameter_file import to_toml
@@ -67,6 +68,14 @@ def _ladder_cycles(core: isocore.Core) -> tuple[int, int]:
     return cycles[0], cycles[-1]
 
 
+def _quoted(line: str) -> str:
+    """With its text, since a line's number soon changes."""
+    name, number = line.split(":")
+    folders = (cache.PACKAGE / folder for folder in ("chains", "curves", "protocols/sidh"))
+    [path] = (folder / name for folder in folders if (folder / name).exists())
+    return f"`{name}`: `{path.read_text().splitlines()[int(number) - 1].strip()}`"
+
+
 def ladder() -> str:
     found: dict[str, Leakage] = {}
     with _file_of(sidh_prime(33, 19)) as params:
@@ -81,7 +90,7 @@ def ladder() -> str:
 
     headings = "Build", "Cycles", "Largest t", "Samples past the threshold", "Lines named"
     lines = [
-        (f"`{leak.line}`", leak.samples, f"{leak.max_t:.0f}", f"`{leak.signal}`")
+        (_quoted(leak.line), leak.samples, f"{leak.max_t:.0f}", f"`{leak.signal}`")
         for leak in found["--harden"].lines
     ]
     return "\n\n".join(
