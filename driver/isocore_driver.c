@@ -1,5 +1,8 @@
 /* Moves bytes to and from the block, and starts and awaits its operations. */
 #include "isocore_driver.h"
+#ifdef ISOCORE_LOADABLE
+#include "isocore_program.h"
+#endif
 
 /* A read takes the block three cycles or more, so one poll for each expected cycle is ample. */
 #define WIPE_POLLS 0x40000u
@@ -10,20 +13,37 @@
 #define FEED_OPERATION 0xFFu
 #define BLOCK_BYTES 136u /* of a message, in each piece */
 
-#define NO_OPERATION ISOCORE_OPERATIONS
+#define NO_OPERATION 0x100u
 #define IGNORED_EVENTS (ISOCORE_EVENTS_START_IGNORED | ISOCORE_EVENTS_WRITE_IGNORED)
 #define ALL_EVENTS (ISOCORE_EVENTS_DONE | ISOCORE_EVENTS_ERASED | IGNORED_EVENTS)
 
-static const struct {
+typedef struct {
   uint32_t input_bytes, output_bytes, cycles, takes_message;
-} operations[ISOCORE_OPERATIONS] = ISOCORE_OPERATION_TABLE;
+} operation_row;
+
+typedef struct {
+  uint32_t operation, offset, size, below_p, bias, most;
+} range_row;
 
 static const uint8_t prime[] = ISOCORE_PRIME;
 
-static const struct {
-  uint32_t operation, offset, size;
-  uint8_t below_p, bias, most;
-} ranges[] = ISOCORE_RANGE_TABLE;
+#ifdef ISOCORE_LOADABLE
+#define ERASE_POLLS 0x100000u
+
+/* The first words of a program. Its notes are its own two tables. */
+enum { TAG, ID_LOW, ID_HIGH, FEATURES, NOTE_COUNT, NOTES };
+
+const uint32_t isocore_program[] = ISOCORE_PROGRAM;
+const size_t isocore_program_words = sizeof isocore_program / sizeof isocore_program[0];
+
+static const operation_row *operations;
+static const range_row *ranges;
+static unsigned operation_count;
+#else
+static const operation_row operations[] = ISOCORE_OPERATION_TABLE;
+static const range_row ranges[] = ISOCORE_RANGE_TABLE;
+static const unsigned operation_count = ISOCORE_OPERATIONS;
+#endif
 
 static isocore_bus device;
 static int attached;
@@ -88,7 +108,7 @@ static void read_outputs(const isocore_output *outputs, size_t count) {
 }
 
 static int inputs_fit(unsigned operation, const isocore_input *inputs, size_t count) {
-  if (operation >= ISOCORE_OPERATIONS) return 0;
+  if (operation >= operation_count) return 0;
   size_t left = operations[operation].input_bytes;
   if (operations[operation].takes_message) {
     if (!inputs || count-- == 0 || (!inputs[count].data && inputs[count].size > 0)) return 0;
@@ -101,7 +121,7 @@ static int inputs_fit(unsigned operation, const isocore_input *inputs, size_t co
 }
 
 static int outputs_fit(unsigned operation, const isocore_output *outputs, size_t count) {
-  if (operation >= ISOCORE_OPERATIONS) return 0;
+  if (operation >= operation_count) return 0;
   size_t left = operations[operation].output_bytes;
   for (size_t piece = 0; piece < count; piece++) {
     if (!outputs || !outputs[piece].data || outputs[piece].size > left) return 0;
@@ -187,6 +207,75 @@ static int collect(const isocore_output *outputs, size_t count) {
   return verdict();
 }
 
+#ifdef ISOCORE_LOADABLE
+static int is_locked(void) {
+  return (get(ISOCORE_REG_LOAD_STATUS) & ISOCORE_LOAD_STATUS_LOCKED) != 0;
+}
+
+static uint32_t load_state(void) {
+  return get(ISOCORE_REG_LOAD_STATUS) & ISOCORE_LOAD_STATUS_STATE_MASK;
+}
+
+static int holds(const uint32_t *program) {
+  return load_state() == ISOCORE_STATE_LOADED && get(ISOCORE_REG_PROGRAM_LOW) == program[ID_LOW] &&
+         get(ISOCORE_REG_PROGRAM_HIGH) == program[ID_HIGH];
+}
+
+static void take_tables(const uint32_t *program) {
+  operation_count = program[FEATURES] & ISOCORE_FEATURES_OPERATIONS_MASK;
+  operations = (const operation_row *)(program + NOTES);
+  ranges = (const range_row *)(operations + operation_count);
+}
+
+/* A program may come from anywhere, so its tables must not lead the driver out of any buffer. */
+static int has_sound_tables(const uint32_t *program, size_t words) {
+  if (words <= NOTES || program[NOTE_COUNT] > words - NOTES) return 0;
+  const size_t bytes = program[NOTE_COUNT] * sizeof program[0];
+  const size_t first = (program[FEATURES] & ISOCORE_FEATURES_OPERATIONS_MASK) * sizeof *operations;
+  if (first > bytes) return 0;
+  take_tables(program);
+  for (size_t row = 0; row < (bytes - first) / sizeof *ranges; row++) {
+    if (ranges[row].size == 0) return 1;
+    if (ranges[row].operation >= operation_count) return 0;
+    const uint32_t room = operations[ranges[row].operation].input_bytes;
+    if (ranges[row].size > room || ranges[row].offset > room - ranges[row].size) return 0;
+  }
+  return 0;
+}
+
+/* An operation's number means another operation in another program, which must not get its keys. */
+static int choose(const uint32_t *program) {
+  if (!attached) return ISOCORE_ERROR_NO_DEVICE;
+  if (!program) return ISOCORE_ERROR_ARGUMENT;
+  if (started != NO_OPERATION) return ISOCORE_ERROR_BUSY;
+  if (!holds(program)) return ISOCORE_ERROR_WRONG_BUILD;
+  take_tables(program);
+  return ISOCORE_OK;
+}
+
+int isocore_load(const uint32_t *program, size_t words) {
+  if (!attached) return ISOCORE_ERROR_NO_DEVICE;
+  if (!program) return ISOCORE_ERROR_ARGUMENT;
+  if (started != NO_OPERATION) return ISOCORE_ERROR_BUSY;
+  if (is_locked()) return ISOCORE_ERROR_LOCKED;
+  if (!has_sound_tables(program, words)) return ISOCORE_ERROR_DAMAGED;
+  put(ISOCORE_REG_LOAD_COMMAND, ISOCORE_LOAD_COMMAND_LOAD);
+  for (uint32_t polls = ERASE_POLLS; load_state() == ISOCORE_STATE_ERASING; polls--) {
+    if (polls == 0) return ISOCORE_ERROR_TIMEOUT;
+  }
+  for (size_t k = 0; k < words; k++) put(ISOCORE_REG_LOAD_DATA, program[k]);
+  put(ISOCORE_REG_EVENTS, ALL_EVENTS);
+  if (load_state() == ISOCORE_STATE_FOREIGN) return ISOCORE_ERROR_WRONG_BUILD;
+  return holds(program) ? ISOCORE_OK : ISOCORE_ERROR_DAMAGED;
+}
+
+int isocore_lock(void) {
+  if (!attached) return ISOCORE_ERROR_NO_DEVICE;
+  put(ISOCORE_REG_LOAD_COMMAND, ISOCORE_LOAD_COMMAND_LOCK);
+  return is_locked() ? ISOCORE_OK : ISOCORE_ERROR_FAULT;
+}
+
+#endif
 void isocore_erase(void *data, size_t size) {
   volatile uint8_t *bytes = (volatile uint8_t *)data;
   for (size_t k = 0; k < size; k++) bytes[k] = 0;
@@ -213,12 +302,15 @@ int isocore_init_bus(const isocore_bus *bus) {
   }
   const int error = wipe(0);
   attached = !error;
+#ifdef ISOCORE_LOADABLE
+  if (attached && !is_locked()) return isocore_load(isocore_program, isocore_program_words);
+#endif
   return error;
 }
 
 int isocore_zeroize(void) { return attached ? wipe(0) : ISOCORE_ERROR_NO_DEVICE; }
 
-int isocore_start(unsigned operation, const isocore_input *inputs, size_t input_count) {
+static int begin(unsigned operation, const isocore_input *inputs, size_t input_count) {
   if (!attached) return ISOCORE_ERROR_NO_DEVICE;
   if (!inputs_fit(operation, inputs, input_count)) return ISOCORE_ERROR_ARGUMENT;
   if (!inputs_in_range(operation, inputs)) return ISOCORE_ERROR_REJECTED;
@@ -246,9 +338,40 @@ int isocore_finish(const isocore_output *outputs, size_t output_count) {
   return error;
 }
 
+static int run(unsigned operation, const isocore_input *inputs, size_t input_count,
+               const isocore_output *outputs, size_t output_count) {
+  if (!outputs_fit(operation, outputs, output_count)) return ISOCORE_ERROR_ARGUMENT;
+  const int error = begin(operation, inputs, input_count);
+  return error ? error : isocore_finish(outputs, output_count);
+}
+
+#ifdef ISOCORE_LOADABLE
+int isocore_start_in(const uint32_t *program, unsigned operation, const isocore_input *inputs,
+                     size_t input_count) {
+  const int error = choose(program);
+  return error ? error : begin(operation, inputs, input_count);
+}
+
+int isocore_run_in(const uint32_t *program, unsigned operation, const isocore_input *inputs,
+                   size_t input_count, const isocore_output *outputs, size_t output_count) {
+  const int error = choose(program);
+  return error ? error : run(operation, inputs, input_count, outputs, output_count);
+}
+
+#endif
+int isocore_start(unsigned operation, const isocore_input *inputs, size_t input_count) {
+#ifdef ISOCORE_LOADABLE
+  return isocore_start_in(isocore_program, operation, inputs, input_count);
+#else
+  return begin(operation, inputs, input_count);
+#endif
+}
+
 int isocore_run(unsigned operation, const isocore_input *inputs, size_t input_count,
                 const isocore_output *outputs, size_t output_count) {
-  if (!outputs_fit(operation, outputs, output_count)) return ISOCORE_ERROR_ARGUMENT;
-  const int error = isocore_start(operation, inputs, input_count);
-  return error ? error : isocore_finish(outputs, output_count);
+#ifdef ISOCORE_LOADABLE
+  return isocore_run_in(isocore_program, operation, inputs, input_count, outputs, output_count);
+#else
+  return run(operation, inputs, input_count, outputs, output_count);
+#endif
 }

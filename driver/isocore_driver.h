@@ -25,6 +25,10 @@ enum {
   ISOCORE_ERROR_ERASED = -7,      /* a wipe came between the inputs and the outputs */
   ISOCORE_ERROR_FAULT = -8,       /* the core saw an upset, and wiped itself */
   ISOCORE_ERROR_RANDOM = -9,      /* randombytes failed */
+#ifdef ISOCORE_LOADABLE
+  ISOCORE_ERROR_LOCKED = -11,     /* the core takes no program until a reset */
+  ISOCORE_ERROR_DAMAGED = -12,    /* a program is damaged or cut short */
+#endif
   ISOCORE_ERROR_BAD_ROM = -10     /* a ROM image is missing, short, blank or another build's */
 };
 
@@ -63,6 +67,27 @@ int isocore_run(unsigned operation, const isocore_input *inputs, size_t input_co
 int isocore_start(unsigned operation, const isocore_input *inputs, size_t input_count);
 int isocore_finish(const isocore_output *outputs, size_t output_count);
 
+#ifdef ISOCORE_LOADABLE
+/* This build's program.bin. Init loads it, unless the core is locked. The functions above, and those
+ * of the protocols, give ISOCORE_ERROR_WRONG_BUILD while the core holds any other. */
+extern const uint32_t isocore_program[];
+extern const size_t isocore_program_words;
+
+/* Wipes the core, and loads any program.bin that was built onto this hardware. The file's words are
+ * little-endian. A program for other hardware gives ISOCORE_ERROR_WRONG_BUILD. */
+int isocore_load(const uint32_t *program, size_t words);
+
+/* Lets no load begin, until a reset. */
+int isocore_lock(void);
+
+/* As isocore_run and isocore_start, for an operation of a program that isocore_load has accepted.
+ * Its words must stay in place, since they hold its sizes and ranges. */
+int isocore_run_in(const uint32_t *program, unsigned operation, const isocore_input *inputs,
+                   size_t input_count, const isocore_output *outputs, size_t output_count);
+int isocore_start_in(const uint32_t *program, unsigned operation, const isocore_input *inputs,
+                     size_t input_count);
+
+#endif
 /* Stops any operation, and returns once the core has wiped itself. It clears CYCLES. */
 int isocore_zeroize(void);
 

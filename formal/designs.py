@@ -4,12 +4,14 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple, NoReturn
+from unittest import mock
 
 from isocore.backend.link import Linker
 from isocore.design import soc
 from isocore.design.sources import core_files
 from isocore.emit import integration
 from isocore.emit.prefix import DEFAULT_PREFIX
+from isocore.emit.switches import LOADABLE, resolved, switches_of
 from isocore.machine.cores import Core, CoreOptions, configure
 from isocore.machine.encoding import Encoding
 from isocore.machine.hardware import Hardware, Sizes
@@ -52,15 +54,17 @@ LONG_OPCODES = replace(ENCODING, opcode_bits=6)
 class Design(NamedTuple):
     core: Core
     files: Callable[[], dict[str, str]]  # the RTL and its ROM images, by name
+    switches: tuple[str, ...] = ()  # for the `ifdef`s of the properties
 
 
 def _files(image: Image, input_sizes: Sequence[int]) -> dict[str, str]:
     facts = integration.Facts("0123456789abcdef", DEFAULT_PREFIX, P64, "fast", (), False, ())
-    around = soc.common_files(DEFAULT_PREFIX)
+    switches = switches_of(image.hardware)
+    around = soc.common_files(DEFAULT_PREFIX, switches)
     return {
         **core_files(image, input_sizes),
         **{name: text for name, text in around.items() if name.endswith(".sv")},
-        soc.BUILD_PACKAGE: integration.build_package(facts),
+        soc.BUILD_PACKAGE: resolved(integration.build_package(facts), switches),
     }
 
 
@@ -87,6 +91,21 @@ def extended(params: Params, input_bytes: int = SIZES.input_bytes) -> Design:
     """A `fast` core whose words can hold `until`, `move` and `await`."""
     core = configure(params, CoreOptions())
     return _without_program(core, input_bytes, LONG_OPCODES)
+
+
+def loadable(params: Params, input_bytes: int = SIZES.input_bytes) -> Design:
+    """A loadable `fast` core. Its memories are short, so that a cover can get through a load."""
+    core = configure(params, CoreOptions())
+    sizes = replace(SIZES, input_bytes=input_bytes, rom_words=16, constant_words=8)
+    hardware = Hardware(core, sizes, LONG_OPCODES, boot_words=sizes.rom_words)
+
+    def files() -> dict[str, str]:
+        """The proofs let the boot ROMs give any word, so no wipe need fit in them."""
+        with mock.patch("isocore.design.sources.boot_image", lambda _: blank):
+            return _files(Image(hardware, (), ()), ())
+
+    blank = Image(hardware.of_roms, (), ())
+    return Design(core, files, (LOADABLE,))
 
 
 def _with_trimmer(core: Core) -> Core:
@@ -131,7 +150,9 @@ def _nothing_to_schedule(_: object) -> NoReturn:
     raise AssertionError("the wipe has no blocks")
 
 
-def wiping(params: Params, options: CoreOptions, trims: bool = False) -> Design:
+def wiping(
+    params: Params, options: CoreOptions, trims: bool = False, is_loadable: bool = False
+) -> Design:
     """A core with small RAMs, and the linker's wipe program for them in its ROM."""
     core = configure(params, options)
     core = _with_trimmer(core) if trims else core
@@ -143,8 +164,11 @@ def wiping(params: Params, options: CoreOptions, trims: bool = False) -> Design:
         linker.add_wipe(sizes.wipe_entry, sizes.registers, sizes.buffer_bytes, sizes.hashes)
         encoding = replace(_encoding(core), operand_bits=5, pointer_bits=2)
         encoding = replace(encoding, idle_bits=linker.idle_bits)
+        if is_loadable:
+            encoding = replace(encoding, opcode_bits=LONG_OPCODES.opcode_bits)
+            return _files(Image(Hardware(core, sizes, encoding, sizes.rom_words), (), ()), ())
         words = tuple(map(encoding.encode, linker.code))
         image = Image(Hardware(core, sizes, encoding), words, tuple(linker.constants))
         return _files(image, [sizes.input_bytes])
 
-    return Design(core, files)
+    return Design(core, files, (LOADABLE,) * is_loadable)

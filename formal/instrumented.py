@@ -9,11 +9,19 @@ from unittest import mock
 
 import pytest
 
+from isocore.design.sources import SWITCHED_FOLDERS
+from isocore.emit.switches import resolved
 from isocore.host import cache, verilate
 
 ROOT = Path(__file__).parents[1]
-RTL = {path.stem: path for path in sorted((ROOT / "rtl").rglob("*.sv"))}
+# The RTL of a build that is not loadable, and has no random source.
+RTL = {
+    path.stem: path
+    for path in sorted((ROOT / "rtl").rglob("*.sv"))
+    if f"rtl/{path.parent.name}/" not in SWITCHED_FOLDERS
+}
 del RTL["isocore_armed"]  # it serves only assertions
+SOURCES = {module: resolved(path.read_text(), ()) for module, path in RTL.items()}
 CPU_SECONDS = 60  # a simulator that takes longer has hung
 
 Rewrite = Callable[[dict[str, bytes], str], dict[str, bytes]]

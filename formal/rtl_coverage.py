@@ -108,7 +108,7 @@ def _matching(exclusion: Exclusion, points: Iterable[Point]) -> set[Point]:
     own = [p for p in points if (p.module, p.kind) == (exclusion.module, exclusion.kind)]
     if exclusion.kind == "toggle":
         return {point for point in own if re.match(exclusion.pattern, point.name)}
-    source = instrumented.RTL[exclusion.module].read_text()
+    source = instrumented.SOURCES[exclusion.module]
     found = re.search(exclusion.pattern, source)
     first, last = (source.count("\n", 0, at) + 1 for at in (found.span() if found else (0, 0)))
     return {point for point in own if first <= point.line <= last}

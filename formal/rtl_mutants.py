@@ -16,6 +16,7 @@ from typing import TypeVar
 import instrumented
 import tasks
 from catchers import catchers
+from instrumented import SOURCES
 from mutations import Mutation, mutations, planted
 from proofs import PROOFS
 from survivors import EQUIVALENT
@@ -33,7 +34,6 @@ SELECTOR = f"""package isocore_mutant_pkg;
   int chosen = $c32("std::atoi(std::getenv(\\"{VARIABLE}\\"))");
 endpackage
 """
-SOURCES = {module: path.read_text() for module, path in instrumented.RTL.items()}
 
 Text = TypeVar("Text", str, bytes)
 

@@ -11,8 +11,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from designs import Design
-from twins import FIND_CONTROL, PAIR_OF_CORES, Twins, gathering_control
+from twins import FIND_CONTROL, Twins, gathering_control, pair_of_cores
 
+from isocore.emit.switches import LOADABLE, resolved
 from isocore.host import cache, tools
 
 HERE = Path(__file__).parent
@@ -82,7 +83,8 @@ def _elaborate(proof: Proof, folder: Path, rtl: list[str], bug: Mapping[str, str
     sources = [*rtl, *(f"properties/{name}.sv" for name in (*HELPERS, *proof.checkers))]
     top = f"properties/{proof.top}.sv"
     if proof.twins is Twins.ALL_STATE:
-        script = [_reading(proof, "isocore_core", sources), *_planting(bug), *PAIR_OF_CORES]
+        pair = pair_of_cores(is_loadable=LOADABLE in proof.design.switches)
+        script = [_reading(proof, "isocore_core", sources), *_planting(bug), *pair]
         script.append(_reading(proof, proof.top, [top]))
     else:
         script = [_reading(proof, proof.top, [*sources, top]), *_planting(bug)]
@@ -149,7 +151,8 @@ def stage(proof: Proof, planted: bool = False, design: Mapping[str, str] | None 
         files[real] = re.sub(rf"\bmodule {name}\b", f"module {name}_real", files[real])
         files[f"models/{name}.sv"] = (HERE / "models" / f"{name}.sv").read_text()
     rtl = [name for name in files if name.endswith(".sv")]
-    files |= {f"properties/{path.name}": path.read_text() for path in HERE.glob("properties/*")}
+    for path in HERE.glob("properties/*"):
+        files[f"properties/{path.name}"] = resolved(path.read_text(), proof.design.switches)
     files["proof.sby"] = _tasks(proof)
     solver = shlex.join([sys.executable, str(HERE / "bitwuzla_command.py")])
     files["bitwuzla"] = f'#!/bin/sh\nexec {solver} "$@"\n'

@@ -15,19 +15,21 @@ class Twins(Enum):
     CONTROL = auto()  # the proof has u_left and u_right, and is given their control registers
 
 
-# A wipe leaves the pointers, which hold addresses from the program, and why it was made.
-_PUBLIC = "w:*.base_q w:*.u_report.* %u"
+def pair_of_cores(is_loadable: bool) -> tuple[str, ...]:
+    """A wipe leaves why it was made, and the pointers, if they hold only addresses from a ROM."""
+    public = "w:*.u_report.*" if is_loadable else "w:*.base_q w:*.u_report.* %u"
+    ports = "w:done_o w:locked_o %u w:load_state_o %u" if is_loadable else "w:done_o"
+    return (
+        "simplemap w:u_supervisor.state_q %ci2 t:$dff %i",  # parts the report from its struct
+        "prep -flatten -top isocore_core; memory_map; opt_expr -keepdc; opt_clean",
+        "splitnets -driver; opt_clean -purge; rename -enumerate",
+        f"delete -output w:* {ports} %d",
+        f"expose t:$*ff* t:$_*FF* %u {public} %a %ci1:+[Q] %d %co1:+[Q] w:* %i",
+        "copy isocore_core isocore_twin",
+        "miter -equiv -make_outputs -flatten isocore_core isocore_twin isocore_pair",
+        "delete isocore_core isocore_twin; setattr -mod -unset top",
+    )
 
-PAIR_OF_CORES = (
-    "simplemap w:u_supervisor.state_q %ci2 t:$dff %i",  # parts the report from its struct
-    "prep -flatten -top isocore_core; memory_map; opt_expr -keepdc; opt_clean",
-    "splitnets -driver; opt_clean -purge; rename -enumerate",
-    "delete -output w:* w:done_o %d",
-    f"expose t:$*ff* t:$_*FF* %u {_PUBLIC} %a %ci1:+[Q] %d %co1:+[Q] w:* %i",
-    "copy isocore_core isocore_twin",
-    "miter -equiv -make_outputs -flatten isocore_core isocore_twin isocore_pair",
-    "delete isocore_core isocore_twin; setattr -mod -unset top",
-)
 
 # Lists each register bit from which a path leads to the proof's `activity`. The search stops at
 # the flag, which only `declassify` may pass on. If data can steer, it is listed, and cannot agree.

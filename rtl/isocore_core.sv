@@ -21,6 +21,17 @@ module isocore_core
     output logic       done_o,       // from the end of an operation to the next start
     output logic [2:0] status_o,     // valid with done_o
 
+`ifdef ISOCORE_LOADABLE
+    input  logic        load_i,           // wipes the core and begins a load, unless it is locked
+    input  logic        lock_i,           // no load can begin or go on, until a reset
+    input  logic        program_write_i,  // the program's next word; ignored unless a load is open
+    input  logic [31:0] program_data_i,
+    output logic [ 2:0] load_state_o,     // as LOAD_STATUS.state
+    output logic        locked_o,
+    output logic [63:0] program_id_o,     // zero without a program
+    output logic [31:0] features_o,       // the program's part of FEATURES
+
+`endif
     input  logic        input_write_i,   // ignored while busy
     input  logic [12:0] input_word_i,    // the address, in 32-bit words
     input  logic [31:0] input_data_i,
@@ -46,6 +57,36 @@ module isocore_core
   logic accepted, awaits, feeds, writable, scanning, missing, tags_match;
   logic units_rst_n, run, running, fault, constant_read;
   logic fetch, flag, public_bit, zero, store, loaded, byte_write, flag_write, flag_data;
+`ifdef ISOCORE_LOADABLE
+
+  // The ROMs hold only the wipe, and the constant zero.
+  instruction_t boot_word;
+  logic [Halves*Width-1:0] boot_constant;
+  logic [BufferBits-1:0] input_size;
+  logic load_begins, has_program, wiping, forges, started, fed;
+
+  isocore_program_store u_store (
+      .wiping_i       (wiping),
+      .begins_o       (load_begins),
+      .loaded_o       (has_program),
+      .fetch_i        (fetch),
+      .address_i      (address),
+      .boot_word_i    (boot_word),
+      .fetched_o      (fetched),
+      .constant_read_i(constant_read),
+      .constant_addr_i(constant_addr),
+      .boot_constant_i(boot_constant),
+      .constant_o     (constant),
+      .issued_i       (issued),
+      .forges_o       (forges),
+      .start_i        (accepted),
+      .feeds_i        (feeds),
+      .started_o      (started),
+      .fed_o          (fed),
+      .size_o         (input_size),
+      .*
+  );
+`endif
 
   isocore_tag_check u_tags (
       .clk_i,
@@ -59,7 +100,14 @@ module isocore_core
       .rst_ni,
       .start_i,
       .operation_i,
+`ifdef ISOCORE_LOADABLE
+      .zeroize_i   (zeroize_i || load_begins),
+      .loaded_i    (has_program),
+      .operations_i(features_o[7:0]),
+      .wiping_o    (wiping),
+`else
       .zeroize_i,
+`endif
       .busy_o,
       .done_o,
       .status_o,
@@ -69,7 +117,11 @@ module isocore_core
       .scanning_i  (scanning),
       .missing_i   (missing),
       .running_i   (running),
+`ifdef ISOCORE_LOADABLE
+      .fault_i     (fault || forges),
+`else
       .fault_i     (fault),
+`endif
       .issued_i    (issued),
       .units_rst_no(units_rst_n),
       .accepted_o  (accepted),
@@ -81,13 +133,22 @@ module isocore_core
 
   isocore_rom #(
       .Width($bits(instruction_t)),
+`ifdef ISOCORE_LOADABLE
+      .Depth(BootWords),
+`else
       .Depth(RomWords),
+`endif
       .File (ProgramFile)
   ) u_program (
       .clk_i,
       .en_i  (fetch),
+`ifdef ISOCORE_LOADABLE
+      .addr_i($clog2(BootWords)'(address)),
+      .data_o(boot_word)
+`else
       .addr_i(address),
       .data_o(fetched)
+`endif
   );
 
   isocore_sequencer u_sequencer (
@@ -129,13 +190,22 @@ module isocore_core
 
   isocore_rom #(
       .Width(Halves * Width),
+`ifdef ISOCORE_LOADABLE
+      .Depth(2),
+`else
       .Depth(ConstantWords),
+`endif
       .File (ConstantFile)
   ) u_constants (
       .clk_i,
       .en_i  (constant_read || !units_rst_n),
+`ifdef ISOCORE_LOADABLE
+      .addr_i(!units_rst_n),
+      .data_o(boot_constant)
+`else
       .addr_i(units_rst_n ? constant_addr : ConstantBits'(ConstantWords - 1)),
       .data_o(constant)
+`endif
   );
 
   isocore_datapath u_datapath (
@@ -204,9 +274,15 @@ module isocore_core
       .write_i     (written),
       .write_word_i(written_word),
       .by_host_i   (!busy_o),
+`ifdef ISOCORE_LOADABLE
+      .start_i     (started),
+      .size_i      (input_size),
+      .feeds_i     (fed),
+`else
       .start_i     (accepted),
       .operation_i,
       .feeds_i     (feeds),
+`endif
       .scanning_o  (scanning),
       .missing_o   (missing)
   );

@@ -39,6 +39,12 @@ module isocore_top #(
   logic request, write, read_answer, write_answer, read_error, write_error;
   logic start, zeroize, clear_cycles, refusing, busy, done, done_q, ended, self_wiped;
   logic feeds, output_read_q;
+`ifdef ISOCORE_LOADABLE
+  logic [63:0] program_id;
+  logic [31:0] features;
+  logic [2:0] load_state;
+  logic locked, unused_features;
+`endif
 
   isocore_axi_bridge #(
       .AddrBits(AddrBits)
@@ -86,6 +92,16 @@ module isocore_top #(
       .busy_o        (busy),
       .done_o        (done),
       .status_o      (status),
+`ifdef ISOCORE_LOADABLE
+      .load_i         (from_regs.LOAD_COMMAND.load.value),
+      .lock_i         (from_regs.LOAD_COMMAND.lock.value),
+      .program_write_i(from_regs.LOAD_DATA.req && &from_regs.LOAD_DATA.wr_biten),
+      .program_data_i (from_regs.LOAD_DATA.wr_data),
+      .load_state_o   (load_state),
+      .locked_o       (locked),
+      .program_id_o   (program_id),
+      .features_o     (features),
+`endif
       .input_write_i (from_regs.INPUT.req && !zeroize),
       .input_word_i  (from_regs.INPUT.addr[14:2]),
       .input_data_i  (from_regs.INPUT.wr_data),
@@ -103,7 +119,12 @@ module isocore_top #(
       .cycles_o(cycles)
   );
 
+`ifdef ISOCORE_LOADABLE
+  assign zeroize = zeroize_i || from_regs.COMMAND.zeroize.value
+      || (from_regs.LOAD_COMMAND.load.value && !locked);
+`else
   assign zeroize = zeroize_i || from_regs.COMMAND.zeroize.value;
+`endif
   assign clear_cycles = zeroize_i || (zeroize && !from_regs.COMMAND.keep_cycles.value);
   assign refusing = busy || zeroize;
   assign start = from_regs.COMMAND.start.value && !refusing;
@@ -128,6 +149,21 @@ module isocore_top #(
   assign to_regs.CONFIG.prime_bits.next = isocore_build_pkg::PrimeBits;
   assign to_regs.CONFIG.multipliers.next = 8'(isocore_config_pkg::Lanes);
   assign to_regs.CONFIG.core.next = 4'(isocore_build_pkg::CoreKind);
+`ifdef ISOCORE_LOADABLE
+  assign to_regs.FEATURES.operations.next = features[7:0];
+  assign to_regs.FEATURES.sidh.next = features[8];
+  assign to_regs.FEATURES.sike.next = features[9];
+  assign to_regs.FEATURES.csidh.next = features[10];
+  assign to_regs.FEATURES.sqisign.next = features[11];
+  assign to_regs.FEATURES.hash.next = isocore_config_pkg::Hashes;
+  assign to_regs.FEATURES.hardened.next = features[17];
+  assign unused_features = ^features;
+  assign to_regs.PROGRAM_LOW.value.next = program_id[31:0];
+  assign to_regs.PROGRAM_HIGH.value.next = program_id[63:32];
+  assign to_regs.LOAD_STATUS.state.next = load_state;
+  assign to_regs.LOAD_STATUS.locked.next = locked;
+  assign to_regs.LOAD_DATA.wr_ack = from_regs.LOAD_DATA.req;
+`else
   assign to_regs.FEATURES.operations.next = isocore_config_pkg::Operations;
   assign to_regs.FEATURES.sidh.next = isocore_build_pkg::HasSidh;
   assign to_regs.FEATURES.sike.next = isocore_build_pkg::HasSike;
@@ -135,6 +171,7 @@ module isocore_top #(
   assign to_regs.FEATURES.sqisign.next = isocore_build_pkg::HasSqisign;
   assign to_regs.FEATURES.hash.next = isocore_config_pkg::Hashes;
   assign to_regs.FEATURES.hardened.next = isocore_build_pkg::Hardened;
+`endif
   assign to_regs.STATUS.busy.next = busy;
   assign to_regs.STATUS.done.next = done;
   assign to_regs.STATUS.result.next = status;

@@ -32,6 +32,7 @@ RECIPES = (
     Recipe(load("sqisign1"), CoreOptions("turbo", 2, fp2=False), effort=0),  # inverts
     Recipe(load("csidh512"), CoreOptions("fast", 1), effort=0, degree=3),  # trims
     Recipe(load("csidh512"), CoreOptions("fast", 2, lane_dsp=30), effort=0, degree=3),  # in pieces
+    Recipe(FEW_ZERO_BITS, CoreOptions("turbo", 2), effort=0, loadable=True),
     Recipe(FEW_ZERO_BITS, CoreOptions("small"), effort=0, protocols=("sike",), prefix="other"),
 )
 # Selections that must be empty, or hold one wire, once the design is flat.

@@ -66,6 +66,7 @@ class Driver(BusDriver):
                 regs=soc.register_map(),
                 build_id=int(built.record.build_id, 16),
                 operations=operation_table(built.figures.values()),
+                program=built.program,
             )
         except AttributeError as error:
             advice = "give clock=, reset_n= and bus_name= if it is not isocore_top"
@@ -100,14 +101,38 @@ class Driver(BusDriver):
     def _prepared(self, operation: str, inputs: Mapping[str, Any] | None) -> Run:
         return Run(self._target, operation, inputs or {})
 
-    async def run(self, operation: str, inputs: Mapping[str, Any] | None = None) -> Result:
-        """As `Core.run`, through the bus. The core is wiped after each round."""
-        job = self._prepared(operation, inputs)
+    async def _attach(self) -> None:
         if not self._is_identified:
             if self._is_top:
                 await self._supply_clock_and_reset()
             await self.identify()
             self._is_identified = True
+
+    @public
+    def _adopt(self, core: Core) -> None:
+        built = core.target.build
+        if not built.program or int(built.record.build_id, 16) != self._build_id:
+            raise InputError("load takes a core that was built onto this one's loadable hardware")
+        self._target, self._program = core.target, built.program
+        self._operations = operation_table(built.figures.values())
+
+    async def load(self, core: Core | None = None) -> None:
+        """Loads the program of `core`, whose operations `run` then takes; or else its own again."""
+        if core is not None:
+            self._adopt(core)
+        if self._is_identified:
+            await self._load()
+        else:
+            await self._attach()
+
+    async def lock(self) -> None:
+        await self._attach()
+        await super().lock()
+
+    async def run(self, operation: str, inputs: Mapping[str, Any] | None = None) -> Result:
+        """As `Core.run`, through the bus. The core is wiped after each round."""
+        job = self._prepared(operation, inputs)
+        await self._attach()
         for self._running, values in job.starts():
             await self.launch(self._running, b"".join(values.values()))
             job.answer(Answer(await self.finish(self._running), self.cycles))

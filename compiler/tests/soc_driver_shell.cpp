@@ -1,6 +1,7 @@
 // The C driver on the Verilated top, one call for each line of standard input.
 // Values are x<HEX>. Each answer is: @ RETURNED ACCESSES DRAWS x<OUTPUTS>.
 
+#include <cstring>
 #include <deque>
 #include <iostream>
 #include <sstream>
@@ -97,6 +98,25 @@ long call(const std::string& name, std::istream& words, Bytes& out) {
     return crypto_kem_dec(out.data(), ct.data(), sk.data());
   }
 #endif
+#ifdef ISOCORE_REG_LOAD_DATA
+  static std::vector<uint32_t> program;
+  if (name == "load") {
+    const Bytes file = next_value(words);
+    program.resize(file.size() / 4);
+    std::memcpy(program.data(), file.data(), 4 * program.size());
+    return isocore_load(program.data(), program.size());
+  }
+  if (name == "lock") return isocore_lock();
+  if (name == "run_loaded") {
+    unsigned operation, size;
+    words >> operation >> size;
+    out.assign(size, kUntouched);
+    const Bytes packed = next_value(words);
+    const isocore_input input = {packed.data(), packed.size()};
+    const isocore_output output = {out.data(), out.size()};
+    return isocore_run_in(program.data(), operation, &input, 1, &output, 1);
+  }
+#endif
   if (name == "run") {
     unsigned operation, size;
     words >> operation >> size;
@@ -131,6 +151,21 @@ long call(const std::string& name, std::istream& words, Bytes& out) {
     uint32_t offset;
     words >> offset;
     return bus->read(offset);
+  }
+  if (name == "poke") {
+    uint32_t offset;
+    words >> offset;
+    for (uint32_t value; words >> value;) bus->write(offset, value);
+    return 0;
+  }
+  if (name == "wait") {
+    long cycles;
+    for (words >> cycles; cycles > 0; cycles--) bus->tick();
+    return 0;
+  }
+  if (name == "press") {
+    bus->reset();
+    return 0;
   }
   if (name == "random") {
     const Bytes data = next_value(words);

@@ -119,7 +119,7 @@ def test_a_program_fits_onto_hardware_that_was_sized_for_another(monkeypatch):
     narrow = compiled(cube).image.hardware
 
     def onto(hardware, program):
-        monkeypatch.setattr(compiler, "size_hardware", lambda *_: hardware)
+        monkeypatch.setattr("isocore.backend.fitting.size_hardware", lambda *_: hardware)
         return compiled(program).image
 
     image = onto(roomy, cube)

@@ -7,6 +7,14 @@
 logic [31:0] output_data_o;
 logic [2:0] status_o;
 logic busy_o, done_o;
+`ifdef ISOCORE_LOADABLE
+(* free *) logic load_i, lock_i, program_write_i;
+(* free *) logic [31:0] program_data_i;
+logic [63:0] program_id_o;
+logic [31:0] features_o;
+logic [2:0] load_state_o;
+logic locked_o;
+`endif
 
 isocore_core u_core (.*);
 
@@ -31,8 +39,13 @@ assign scanning = u_core.u_input_guard.scanning_o;
 // Whether a ROM is asked for its last word, and whether that word is this build's tag.
 logic at_program_tag, at_constant_tag, program_is_tagged, constants_are_tagged;
 
+`ifdef ISOCORE_LOADABLE
+assign at_program_tag = u_core.u_program.addr_i == BootWords - 1;
+assign at_constant_tag = u_core.u_constants.addr_i == 1;
+`else
 assign at_program_tag = u_core.u_program.addr_i == RomWords - 1;
 assign at_constant_tag = u_core.u_constants.addr_i == ConstantWords - 1;
+`endif
 assign program_is_tagged = !at_program_tag || u_core.u_program.word[TagBits-1:0] == ProgramTag;
 assign constants_are_tagged =
     !at_constant_tag || u_core.u_constants.word[TagBits-1:0] == ConstantTag;

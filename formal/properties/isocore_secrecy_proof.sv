@@ -39,8 +39,16 @@ module isocore_secrecy_proof (
   (* free *) logic [`CONTROL_BITS-1:0] left_control, right_control;
   logic [`ACTIVITY_BITS-1:0] activity;
 
+`ifdef ISOCORE_LOADABLE
+  `define STORE(store) store.program_id_o, store.features_o, store.load_state_o, store.locked_o, \
+      store.u_words.write_i, store.u_words.write_addr_i, store.u_words.write_data_i, \
+      store.u_constants.write_i, store.u_constants.en_i, store.u_constants.addr_i
+  `define SHOWN(top, response) {response >> 32, top.irq_o, top.u_cycles.cycles_o, \
+      `STORE(top.u_core.u_store), `ACTIVITY(top.u_core)}
+`else
   `define SHOWN(top, response) \
       {response >> 32, top.irq_o, top.u_cycles.cycles_o, `ACTIVITY(top.u_core)}
+`endif
 
   assign activity = `SHOWN(u_left, left);
 
@@ -65,6 +73,10 @@ module isocore_secrecy_proof (
   always_comb begin
     if (!live_q) assume (agree && !rst_ni);
     assume (`SAME_PROGRAM_AND_DECLASSIFIED_BITS(u_left.u_core, u_right.u_core));
+`ifdef ISOCORE_LOADABLE
+    assume (`SAME_WORD(u_left.u_core.u_store.u_words, u_right.u_core.u_store.u_words));
+    assume (`SAME_WORD(u_left.u_core.u_store.u_constants, u_right.u_core.u_store.u_constants));
+`endif
     // The program checker holds the wipe to releasing nothing.
     if (u_left.u_core.u_supervisor.state_q.wiping && issued.op == isocore_isa_pkg::OpHalt) begin
       assume ({issued.a, issued.b} == '0);

@@ -15,9 +15,29 @@ module isocore_zeroize_proof
   logic stop, fault, missing;
   status_e request_q, cause;
 
+`ifdef ISOCORE_LOADABLE
+  // A load is a zeroize, a forged status is a fault, and a start without a program wipes too.
+  logic zeroizes, forged, refused;
+
+  assign zeroizes = zeroize_i || (load_i && !locked_o);
+  assign forged = !wiping_q && issued.op == OpHalt && issued.d[2:0] > StatusUnknownOperation;
+  assign refused = start_i && !busy_o && load_state_o != isocore_load_pkg::LoadDone;
+  assign fault = (u_core.u_sequencer.fault_o || forged) && !stop_q[1];
+  assign stop = !rst_ni || zeroizes || fault || missing || refused;
+
+  always_comb begin
+    if (wiping_q) begin
+      the_program_has_no_part :
+      assert (u_core.u_sequencer.fetched_i == u_core.u_program.data_o
+          && u_core.u_datapath.constant_i == u_core.u_constants.data_o);
+    end
+    if (was_reset_q) pointers_are_cleared : assert (u_core.u_decoder.pointers == '0);
+  end
+`else
   assign fault = u_core.u_sequencer.fault_o && !stop_q[1];
-  assign missing = u_core.u_input_guard.missing_o && !stop_q[1];
   assign stop = !rst_ni || zeroize_i || fault || missing;
+`endif
+  assign missing = u_core.u_input_guard.missing_o && !stop_q[1];
   assign cause = faulted_q ? StatusFault : request_q;
 
   always_ff @(posedge clk_i) begin
@@ -27,6 +47,9 @@ module isocore_zeroize_proof
     {was_wiping_q, was_reset_q} <= {wiping_q, stop_q[1]};
     faulted_q <= rst_ni && (fault || (faulted_q && wiping_q));
     if (stop) request_q <= !rst_ni ? StatusOk : missing ? StatusMissingInput : StatusZeroized;
+`ifdef ISOCORE_LOADABLE
+    if (refused && rst_ni && !zeroizes) request_q <= StatusBadRom;
+`endif
   end
 
   always_comb begin

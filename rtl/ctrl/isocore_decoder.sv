@@ -21,6 +21,9 @@ module isocore_decoder
       assign base = RegisterBits'(k % 3 == 0 ? issued_i.d : k % 3 == 1 ? issued_i.a : issued_i.b);
       always_ff @(posedge clk_i) begin
         if (issued_i.op == OpBind && issued_i.f == FlagBits'(k / 3)) base_q <= base;
+`ifdef ISOCORE_LOADABLE
+        if (!rst_ni) base_q <= '0;  // a loaded program could spell a key in its pointers
+`endif
       end
       assign pointers[k] = base_q;
     end else begin : gen_empty

@@ -27,6 +27,12 @@ module isocore_supervisor
     output logic [BufferBits-1:0] released_o,    // bytes of output that the host may read
     output logic                  writable_o,    // the host may write inputs
 
+`ifdef ISOCORE_LOADABLE
+    input  logic       loaded_i,      // without a program, a start ends as one on a bad ROM does
+    input  logic [7:0] operations_i,  // of that program
+    output logic       wiping_o,      // the boot ROMs take the place of the program
+
+`endif
     input  logic                   tags_match_i,  // two cycles after units_rst_no is low
     input  logic                   scanning_i,    // the inputs are not yet known to be complete
     input  logic                   missing_i,     // an input byte was not written
@@ -61,24 +67,43 @@ module isocore_supervisor
   assign done_o = state_q.done && !scanning_i;
   assign status_o = state_q.status;
   assign released_o = state_q.released;
+`ifdef ISOCORE_LOADABLE
+  assign writable_o = !busy_o && state_q.roms_good && loaded_i;
+  assign wiping_o = state_q.wiping;
+`else
   assign writable_o = !busy_o && state_q.roms_good;
+`endif
   assign units_rst_no = !state_q.stopping;
 
   assign pauses = Extended && int'(issued_i.op) == int'(OpAwait);
   assign awaits_o = Extended && state_q.status == StatusMore;
   assign feeds_o = awaits_o && operation_i == FeedOperation;
   assign asked = start_i && !busy_o;
+`ifdef ISOCORE_LOADABLE
+  assign accepted_o = start_i && writable_o;
+`else
   assign accepted_o = asked && state_q.roms_good;
+`endif
   assign run_o = accepted_o || (state_q.deciding && state_q.roms_good);
   assign faulted = fault_i && !state_q.stopping;
   assign missing = missing_i && !state_q.stopping;
+`ifdef ISOCORE_LOADABLE
+  assign stop = !rst_ni || zeroize_i || faulted || missing || (asked && !writable_o);
+`else
   assign stop = !rst_ni || zeroize_i || faulted || missing || (asked && !state_q.roms_good);
+`endif
   assign unused_issued = ^issued_i;
 
   always_comb begin
+`ifdef ISOCORE_LOADABLE
+    if (state_q.stopping) entry_o = AddressBits'(isocore_program_pkg::BootWords - 1);
+    else if (state_q.wiping) entry_o = AddressBits'(Operations) + 1'b1;
+    else entry_o = AddressBits'(operation_i < operations_i ? operation_i : operations_i);
+`else
     if (state_q.stopping) entry_o = AddressBits'(RomWords - 1);
     else if (state_q.wiping) entry_o = AddressBits'(Operations) + 1'b1;
     else entry_o = AddressBits'(operation_i < Operations ? operation_i : Operations);
+`endif
   end
 
   always_comb begin

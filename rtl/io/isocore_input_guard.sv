@@ -7,7 +7,9 @@
 module isocore_input_guard
   import isocore_config_pkg::*;
   import isocore_isa_pkg::*;
+`ifndef ISOCORE_LOADABLE
   import isocore_program_pkg::*;
+`endif
 (
     input logic clk_i,
     input logic rst_ni,
@@ -17,7 +19,11 @@ module isocore_input_guard
     input logic                  by_host_i,     // else the core is writing
 
     input  logic       start_i,      // begins the scan of operation_i's inputs
+`ifdef ISOCORE_LOADABLE
+    input  logic [BufferBits-1:0] size_i,  // of those inputs, as the program gives it
+`else
     input  logic [7:0] operation_i,
+`endif
     input  logic       feeds_i,      // it needs a piece of a message instead
     output logic       scanning_o,   // the inputs are not yet known to be complete
     output logic       missing_o     // only while scanning
@@ -60,6 +66,9 @@ module isocore_input_guard
   end
 
   always_comb begin
+`ifdef ISOCORE_LOADABLE
+    {has_inputs, last_byte} = {size_i != '0, (WordBits + 2)'(size_i) - 1'b1};
+`else
     {has_inputs, last_byte} = '0;
     for (int k = 0; k < Operations; k++) begin
       if (operation_i == 8'(k)) begin
@@ -67,6 +76,7 @@ module isocore_input_guard
         last_byte  = InputSizes[InputSizeBits*k+:WordBits+2] - 1'b1;
       end
     end
+`endif
     if (Extended && feeds_i) {has_inputs, last_byte} = {1'b1, (WordBits + 2)'(PieceBytes - 1)};
   end
 

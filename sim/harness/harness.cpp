@@ -4,6 +4,9 @@
 // Each line of standard input is one start:    OPERATION CYCLE_LIMIT OUTPUT_BYTES x<INPUT_HEX>
 // and is answered by "@progress CYCLES" lines, then "@done STATUS CYCLES x<HEX>" or "@timeout".
 // The line "zeroize" stops and wipes the core, and is answered by "@wiped".
+#ifdef ISOCORE_LOADABLE
+// The line    load x<HEX>    loads a program, and has no answer.
+#endif
 // Any other line ends the simulator, and so does a failed assertion.
 
 #include <cstdint>
@@ -27,6 +30,9 @@ namespace {
 
 constexpr uint64_t kProgressCycles = 1 << 16;
 constexpr uint64_t kLongestWipe = 1 << 18;
+#ifdef ISOCORE_LOADABLE
+constexpr uint64_t kLongestErase = 1 << 21;
+#endif
 constexpr uint64_t kPeriod = 10;
 
 // The RTL has failed an assertion, and has said which.
@@ -38,6 +44,9 @@ class Bench {
 
   void reset() {
     core_.start_i = core_.zeroize_i = core_.input_write_i = core_.rst_ni = 0;
+#ifdef ISOCORE_LOADABLE
+    core_.load_i = core_.lock_i = core_.program_write_i = 0;
+#endif
     tick();
     core_.rst_ni = 1;
     await_wipe();
@@ -67,6 +76,23 @@ class Bench {
   }
 #endif
 
+#ifdef ISOCORE_LOADABLE
+  void load(const std::string& hex) {
+    constexpr int kErasing = 1;
+    core_.load_i = 1;
+    tick();
+    core_.load_i = 0;
+    for (uint64_t cycle = 0; core_.load_state_o == kErasing && cycle < kLongestErase; cycle++) tick();
+    core_.program_write_i = 1;
+    for (size_t at = 0; at + 8 <= hex.size(); at += 8) {
+      core_.program_data_i = __builtin_bswap32(std::stoul(hex.substr(at, 8), nullptr, 16));
+      tick();
+    }
+    core_.program_write_i = 0;
+    tick();
+  }
+
+#endif
   void write(const std::string& hex) {
     core_.input_write_i = 1;
     for (size_t byte = 0; 2 * byte < hex.size(); byte++) {
@@ -166,6 +192,10 @@ int main(int argc, char** argv) {
     for (std::string line; std::getline(std::cin, line);) {
       if (line == "zeroize") {
         bench.zeroize();
+#ifdef ISOCORE_LOADABLE
+      } else if (line.rfind("load x", 0) == 0) {
+        bench.load(line.substr(6));
+#endif
       } else if (std::istringstream(line) >> operation >> limit >> output_bytes >> input) {
         bench.write(input.substr(1));
         bench.run(operation, limit, output_bytes);

@@ -35,8 +35,9 @@ class Driver(BusDriver):
     def __init__(
         self, entity: Any, clock: Any, reset_n: Any, bus_name: str = "s_axi", base: int = 0
     ) -> None:
+        program = getattr(build, "PROGRAM", b"")  # only a loadable build has one
         own = {"regs": regs, "build_id": build.BUILD_ID, "operations": build.OPERATIONS}
-        super().__init__(entity, clock, reset_n, bus_name, base, **own)
+        super().__init__(entity, clock, reset_n, bus_name, base, **own, program=program)
 
     async def start(self, name: str, /, **inputs: bytes) -> None:
         if name not in build.OPERATIONS:

@@ -21,6 +21,8 @@ from isocore.run import kat, runner
 from isocore.run.backends import Target
 from isocore.run.job import Result, Run
 from isocore.run.saving import saving
+from isocore.run.serial import remote
+from isocore.run.serial.link import Port
 from isocore.synth import flat, flow
 from isocore.synth.report import Report
 
@@ -63,6 +65,11 @@ class Core:
     @property
     def build_id(self) -> str:
         return self._build.id
+
+    @property
+    def program_id(self) -> str | None:
+        """Of a loadable build, whose `build_id` is that of its hardware alone."""
+        return self._build.program_id
 
     @property
     def folder(self) -> Path:
@@ -144,6 +151,20 @@ class Core:
         with self._runner.opened(choice) as opened:
             failures = kat.failures(records, self.target, opened)
         return kat.Verdict(choice.name, len(records) - len(failures), len(failures), failures)
+
+    @public
+    def upload(
+        self,
+        port: PathName,
+        *,
+        lock: bool = False,
+        baud: int | None = None,
+        port_timeout: float | None = None,
+    ) -> remote.Upload:
+        """Loads the program into a board's loadable core, and may lock it until a reset."""
+        board = runner.choose(None, as_path(port), baud, port_timeout).kind
+        assert isinstance(board, Port)
+        return remote.upload(board, self.target.build, lock)
 
     @public
     def cycles(

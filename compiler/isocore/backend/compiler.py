@@ -12,11 +12,12 @@ from typing import NamedTuple
 from isocore.backend.allocate import Allocation, Demand, allocate_slots
 from isocore.backend.blocks import Block, Invocation, Item, Loop
 from isocore.backend.buffer import place_strings
+from isocore.backend.fitting import Fitting
 from isocore.backend.fusion import Allowance, fuse
 from isocore.backend.link import Linker, Profile, Scheduled
 from isocore.backend.lower import lower_operation
 from isocore.backend.schedules import Schedules
-from isocore.backend.sizing import Linked, fit, size_hardware
+from isocore.backend.sizing import Linked
 from isocore.backend.widen import Widener
 from isocore.checker.check import check
 from isocore.checker.claims import Note, Witness
@@ -30,7 +31,6 @@ from isocore.lang.context import Overflow, ProgramError, Traits
 from isocore.lang.operations import Operation
 from isocore.lang.tracer import Library
 from isocore.machine.cores import Core
-from isocore.machine.hardware import index_bits
 from isocore.machine.image import MAX_BUFFER_BYTES, MAX_OPERATIONS, Image
 from isocore.machine.isa import Op
 from isocore.machine.ranges import check_ranges
@@ -111,8 +111,11 @@ def _allocate(name: str, items: list[Item], used: list[Scheduled], core: Core) -
 class _Layout:
     """Operations in one ROM. One that another goes on into must be added before that."""
 
-    def __init__(self, core: Core, schedules: Schedules, operations: int, input_bytes: int) -> None:
+    def __init__(
+        self, core: Core, schedules: Schedules, operations: int, input_bytes: int, fitting: Fitting
+    ) -> None:
         self._core, self._schedules, self._input_bytes = core, schedules, input_bytes
+        self._fitting = fitting
         self.linker = Linker(core, operations, schedules)
         self.blocks: dict[Block, Scheduled] = {}
         self.parts: dict[int, _Lowered] = {}
@@ -145,12 +148,12 @@ class _Layout:
     def image(self) -> Image:
         buffer_bytes = max(part.buffer_bytes for part in self.parts.values())
         program = Linked(self.linker, self.demand, len(self.parts), self._input_bytes, buffer_bytes)
-        return fit(size_hardware(self._core, program), program)
+        return self._fitting.image(self._core, program)
 
     def improved(self, fuses: bool) -> "_Layout":
         """The same operations in fewer cycles, if that fits the same power of two of ROM words."""
         core, sizes, schedules = self._core, self.image.sizes, self._schedules
-        most_words = min(core.rom_budget, 1 << index_bits(sizes.rom_words))
+        most_words = self._fitting.most_words(core, sizes)
         allowance = Allowance(
             words=int((most_words - len(self.image.words)) * ROM_TO_SPEND),
             pointers=sizes.pointers,
@@ -168,7 +171,7 @@ class _Layout:
                 runs[source] += times
             if not schedules.polish(runs) and parts is attempts[-1]:
                 break
-            layout = _Layout(core, schedules, len(parts), self._input_bytes)
+            layout = _Layout(core, schedules, len(parts), self._input_bytes, self._fitting)
             with suppress(Overflow):
                 for number, part in zip(self.parts, parts, strict=True):
                     layout.add(number, part)
@@ -201,6 +204,7 @@ def compile_operations(
     report: Callable[[str], None] = lambda _: None,
     doubts: Mapping[str, Doubt] | None = None,
     fuses: bool = True,
+    fitting: Fitting | None = None,
 ) -> Compiled:
     """Traces, schedules, allocates, links and checks. Equal inputs give equal bytes."""
     if len(operations) > MAX_OPERATIONS:
@@ -217,7 +221,8 @@ def compile_operations(
     longest_input = max(sum(spec.size for spec in inputs) for inputs in specs)
     if any(spec.form == "message" for spec in chain.from_iterable(specs)):
         longest_input = max(longest_input, PIECE_BYTES)
-    input_bytes = max(4, -(-longest_input // 4) * 4)
+    fitting = fitting or Fitting()
+    input_bytes = fitting.input_bytes(max(4, -(-longest_input // 4) * 4))
     audits = {
         operation.name: Audit(operation, doubts[operation.name], library)
         for operation in operations
@@ -227,7 +232,7 @@ def compile_operations(
     # An operation may go on into a later one, so the last is linked first. Users' own come
     # before all, which finds their mistakes soon.
     order = sorted(enumerate(operations), key=lambda pair: (pair[1].name not in audits, -pair[0]))
-    layout = _Layout(core, schedules, len(operations), input_bytes)
+    layout = _Layout(core, schedules, len(operations), input_bytes, fitting)
     sources: dict[int, Trace] = {}
     try:
         for number, operation in order:

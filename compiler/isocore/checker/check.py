@@ -312,7 +312,8 @@ def check(
         raise CheckError(f"the checker rejects the program: {image.misfit}")
     if image.instructions[len(traces)][:4] != (Op.HALT, Status.UNKNOWN_OPERATION, 0, 0):
         raise CheckError("the checker rejects the entry table: unknown operations must halt")
-    _check_wipe(image)
+    if not image.hardware.is_loadable:  # else the wipe is in the boot ROM, an image of its own
+        _check_wipe(image)
     for number, trace in enumerate(traces):
         walk = _Walk(image, number, trace, witnesses)
         try:

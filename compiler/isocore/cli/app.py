@@ -53,6 +53,7 @@ app = _group(
     run=commands.run,
     kat=commands.kat,
     build=commands.build,
+    upload=commands.upload,
     synth=synth.synth,
     sweep=sweep.sweep,
     report=report.report,

@@ -147,6 +147,23 @@ def kat(
         raise typer.Exit(1)
 
 
+@with_design
+def upload(
+    design: Options,
+    params: Source,
+    port: Annotated[str, _option("DEVICE", "The board's serial port.")],
+    lock: Annotated[bool, typer.Option("--lock", help="Allow no other until a reset.")] = False,
+    baud: Baud = None,
+    port_timeout: Silence = None,
+    as_json: Json = False,
+) -> None:
+    """Load a program into the loadable core on a board."""
+    with api.prepare(params, **design.given) as core, display.showing_progress():
+        done = core.upload(port, lock=lock, baud=baud, port_timeout=port_timeout)
+    display.show_notes(core.notes)
+    (display.show_json if as_json else display.show_pairs)(core.target.identity | done._asdict())
+
+
 def _show_figures(routines: list[dict[str, Any]], operations: list[dict[str, Any]]) -> None:
     costliest = sorted(routines, key=lambda routine: -routine["cycles"] * routine["calls"])
     display.show_table(

@@ -65,6 +65,8 @@ DESIGN: dict[str, Any] = {
     "registers": "The most to use.",
     "rom_words": "The most to use.",
     "prefix": ("Starts module names and C symbols.", str, "NAME"),
+    "loadable": "Keep the program in RAM, for the host to load.",
+    "onto": ("Compile for the hardware of this loadable build.", Path, "FOLDER"),
 }
 TECHNIQUES: dict[str, Any] = {
     "strategy": (f"{_one_of([*planning.METHODS, 'a file from `strategy`'])}.", list[str], "NAME"),

@@ -11,12 +11,15 @@ from typing import Any
 from isocore.design import soc
 from isocore.design.folder import FILE_LIST, LISTING, MANIFEST, Build, identity
 from isocore.design.recipe import Recipe
-from isocore.design.sources import core_files
+from isocore.design.rom_file import uncommented_lines
+from isocore.design.sources import PROGRAM_FILE, ROM_IMAGES, core_files
 from isocore.design.unused import require_used
-from isocore.emit import integration, listing
+from isocore.emit import integration, listing, loadable
 from isocore.emit.prefix import renamed, renamed_files
+from isocore.emit.switches import switches_of
 from isocore.host import cache
 from isocore.ir.signature import Exchange
+from isocore.machine import stream
 from isocore.params import parameter_file
 
 PARAMS_COPY = "params.toml"
@@ -59,15 +62,33 @@ def _recorded(recipe: Recipe) -> dict[str, Any]:
     }
 
 
+def _hardware(recipe: Recipe, sizes: list[int]) -> tuple[dict[str, bytes], str]:
+    """Every file but those that hold the build id, and that id."""
+    image, prefix = recipe.compiled.image, recipe.prefix
+    texts = soc.common_files(prefix, switches_of(image.hardware))
+    if recipe.onto:
+        around = {name: text.encode() for name, text in texts.items() if not _is_rtl(name)}
+        return around | dict(recipe.onto.files), recipe.onto.build_id
+    texts = renamed_files(core_files(image, sizes), prefix) | texts
+    files = {name: text.encode() for name, text in texts.items()}
+    rtl, roms = ([name for name in texts if name.endswith(kind)] for kind in (".sv", ".hex"))
+    build_id = identity({name: files[name] for name in (*rtl, *roms)})
+    rtl.insert(rtl.index(renamed(soc.TOP_FILE, prefix)), renamed(soc.BUILD_PACKAGE, prefix))
+    return files | {FILE_LIST: "".join(f"{name}\n" for name in rtl).encode()}, build_id
+
+
+def _is_rtl(name: str) -> bool:
+    return name.startswith("rtl/")
+
+
 def _contents(recipe: Recipe) -> dict[str, bytes]:
     from isocore.design import hardware_record, manifest  # slow to import
 
     compiled, prefix, operations = recipe.compiled, recipe.prefix, _operations(recipe)
-    core = core_files(compiled.image, [trace.inputs.size for trace in compiled.traces])
-    texts = renamed_files(core, prefix) | soc.common_files(prefix)
-    rtl, roms = ([name for name in texts if name.endswith(kind)] for kind in (".sv", ".hex"))
-    build_id = identity({name: texts[name].encode() for name in (*rtl, *roms)})
-    rtl.insert(rtl.index(renamed(soc.TOP_FILE, prefix)), renamed(soc.BUILD_PACKAGE, prefix))
+    sizes = [trace.inputs.size for trace in compiled.traces]
+    files, build_id = _hardware(recipe, sizes)
+    roms = [renamed(name, prefix) for name in ROM_IMAGES]
+    tags = [int(files[name].split()[-1], 16) for name in roms]
     facts = integration.Facts(
         build_id,
         prefix,
@@ -77,11 +98,16 @@ def _contents(recipe: Recipe) -> dict[str, bytes]:
         recipe.core.harden,
         operations,
     )
-    texts |= soc.own_files(facts, rtl, roms)
-    texts[FILE_LIST] = "".join(f"{name}\n" for name in rtl)
+    if recipe.loadable:
+        about = tags[0], soc.features(facts), loadable.driver_notes(facts), sizes
+        files[PROGRAM_FILE] = stream.Stream(*about, compiled.image).packed()
+    program = files.get(PROGRAM_FILE, b"")
+    listed = " ".join(uncommented_lines(files[FILE_LIST].decode(errors="replace"))).split()
+    texts = soc.own_files(facts, listed, roms, program)
     texts[LISTING] = listing_header(operations) + listing.listing(compiled)
     texts[PARAMS_COPY] = parameter_file.to_toml(recipe.params)
-    files = {name: text.encode(errors="replace") for name, text in texts.items()}
+    # Under --onto, the package that holds the build id is among the files already.
+    files = {name: text.encode(errors="replace") for name, text in texts.items()} | files
     if recipe.program_file:
         files |= recipe.program_file.copies()
     fields = {
@@ -94,7 +120,9 @@ def _contents(recipe: Recipe) -> dict[str, bytes]:
         "operations": operations,
         "exchanges": [_exchange(exchange) for exchange in recipe.program.exchanges.values()],
         "routines": listing.routine_figures(compiled),
-        "rom_tags": [int(texts[name].split()[-1], 16) for name in roms],
+        "rom_tags": tags,
+        "boot_words": compiled.image.hardware.boot_words,
+        "program_id": stream.program_id(program) if program else None,
         "files": {name: cache.digest(data) for name, data in files.items()},
     }
     return files | {MANIFEST: manifest.made(fields).text().encode()}

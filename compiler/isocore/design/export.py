@@ -34,7 +34,8 @@ def export(
     """Overwrites only what an earlier build wrote. `cycles` are those that timing.py measured."""
     if folder.exists() and not folder.is_dir():
         raise InputError(f"cannot write a build to {folder}: it is a file")
-    if Build(source.folder).id != source.id:
+    now = Build(source.folder)
+    if (now.id, now.program_id) != (source.id, source.program_id):
         raise InputError(f"{source.folder} has changed since it was loaded; load it again")
     record, names = source.record, source.record.files
     files = {name: source.read(name) for name in _names(source)}

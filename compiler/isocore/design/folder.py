@@ -1,20 +1,25 @@
 """A build folder, as it is read back."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from isocore.chains.techniques import Techniques
 from isocore.design import rom_file, soc
+from isocore.design.base import Base
 from isocore.design.program_file import PROGRAM_COPY, ProgramFile
 from isocore.design.recipe import Recipe, among
-from isocore.design.sources import ROM_IMAGES
+from isocore.design.sources import PROGRAM_FILE, ROM_IMAGES
 from isocore.emit.prefix import renamed
+from isocore.emit.switches import switches_of
 from isocore.host import cache
 from isocore.host.errors import InputError
-from isocore.host.files import read_text
+from isocore.host.files import read_bytes, read_text
+from isocore.machine import stream
 from isocore.machine.cores import CoreOptions
+from isocore.machine.image import Image
 from isocore.params import parameter_file
 from isocore.strategy.moves import Strategy
 
@@ -53,9 +58,10 @@ class Build:
         self.used: dict[str, int] = table["used"]
 
         blank = record.image()
+        rom_sizes = blank.hardware.of_roms.sizes
         shapes = (
-            (blank.sizes.rom_words, blank.encoding.word_bits),
-            (blank.sizes.constant_words, blank.core.register_bits),
+            (rom_sizes.rom_words, blank.encoding.word_bits),
+            (rom_sizes.constant_words, blank.core.register_bits),
         )
         contents = []
         self.roms: dict[str, bytes] = {}  # as a build writes them, however they were saved
@@ -63,9 +69,28 @@ class Build:
         for name, (depth, width), tag in zip(names, shapes, tags, strict=True):
             contents.append(rom_file.read_words(folder / name, depth, width, tag))
             self.roms[name] = rom_file.plain_text(contents[-1], width)
-        self.image = record.image(*contents)
+        self.switches = switches_of(blank.hardware)
+        self.program = b""  # for a loadable core to be given
+        if blank.hardware.is_loadable:
+            self.program = read_bytes(folder / PROGRAM_FILE, "the program", rom_file.MAX_BYTES)
+        self.program_id = record.program_id
+        self.image = (
+            self._loaded(blank, contents[0][-1]) if self.program_id else record.image(*contents)
+        )
         self.core = self.image.core
         self.top_sources = self._listed_sources()
+
+    def _loaded(self, blank: Image, tag: int) -> Image:
+        try:
+            image = stream.unpacked(self.program, blank.hardware, tag).image
+            if stream.program_id(self.program) != self.program_id:
+                raise ValueError(f"it is not the one that {MANIFEST} describes")
+        except ValueError as error:
+            remedy = "copy or build the folder again"
+            raise InputError(
+                f"cannot use {self.folder / PROGRAM_FILE}: {error}; {remedy}"
+            ) from None
+        return image
 
     def read(self, name: str) -> bytes:
         try:
@@ -118,6 +143,13 @@ class Build:
         files.pop(self.named(soc.BUILD_PACKAGE), None)  # it holds the id
         return identity(files)
 
+    def base(self) -> Base:
+        """Its hardware, edits included, for another program to be compiled onto."""
+        found = sorted(path for path in self.folder.glob("rtl/**/*") if path.is_file())
+        names = (*(path.relative_to(self.folder).as_posix() for path in found), FILE_LIST)
+        files = self.top_sources | {name: self.read(name) for name in names} | self.roms
+        return Base(identity(files), self.record.build_id, self.image.hardware, files)
+
     def recipe(self, with_program: bool = True) -> Recipe:
         """What made the folder. Without the program, it has only the built-in operations."""
         record, program = self.record.recipe, None
@@ -133,6 +165,7 @@ class Build:
             core = CoreOptions(**among(CoreOptions, settings))
             techniques = Techniques(**among(Techniques, settings))
             others = record.effort, record.protocols, program, record.prefix, record.degree
-            return Recipe(self.params, core, techniques, *others)
+            recipe = Recipe(self.params, core, techniques, *others, loadable=record.loadable)
+            return replace(recipe, onto=self.base()) if record.onto else recipe
         except InputError as error:
             raise InputError(f"{self.folder / MANIFEST} is damaged: {error}") from None

@@ -6,6 +6,7 @@ the format's number. The machine's part is in hardware_record.py.
 
 import json
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from typing import Annotated, Any, Literal, Self, get_args
 
@@ -26,6 +27,7 @@ from isocore.host.errors import InputError
 from isocore.host.files import read_text
 from isocore.ir.signature import Exchange, Form, Input, Round, Signature
 from isocore.lang.operations import MAX_INPUT_BYTES, NAME
+from isocore.machine.cores import MAX_ROM_WORDS
 from isocore.machine.image import Image
 from isocore.params import parameter_file
 from isocore.params.key_space import Batch, KeyForm
@@ -79,6 +81,8 @@ class Settings(_Record):
     effort: int
     prefix: str
     degree: int | None
+    loadable: bool = False
+    onto: Digest | None = None  # of the hardware's files, if an earlier build made them
 
 
 class RecipeRecord(Settings):
@@ -195,6 +199,8 @@ class Manifest(_Record):
     exchanges: tuple[ExchangeRecord, ...]
     routines: tuple[RoutineRecord, ...]
     rom_tags: tuple[NonNegativeInt, NonNegativeInt] | None  # the images' last words, if tagged
+    boot_words: Annotated[int, Field(ge=0, le=MAX_ROM_WORDS)] = 0  # if it is loadable
+    program_id: Digest | None = None
     files: dict[FileName, Digest]  # as the build wrote them
 
     @model_validator(mode="after")
@@ -204,10 +210,14 @@ class Manifest(_Record):
             raise ValueError("two operations or exchanges have one name")
         if not all(step.operation in names for e in self.exchanges for step in e.rounds):
             raise ValueError("an exchange has a round that is no operation of the build")
+        marks = self.recipe.loadable, self.boot_words, self.program_id
+        if any(marks) != all(marks):
+            raise ValueError("a loadable build has a boot ROM and a program id, and no other has")
         return self
 
     def image(self, words: Sequence[int] = (), constants: Sequence[int] = ()) -> Image:
-        return hardware_record.read(dict(self), words, constants)
+        image = hardware_record.read(dict(self), words, constants)
+        return replace(image, hardware=replace(image.hardware, boot_words=self.boot_words))
 
     def text(self) -> str:
         return self.model_dump_json(indent=1) + "\n"

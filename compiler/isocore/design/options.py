@@ -26,6 +26,12 @@ from isocore.strategy.planning import METHODS
 
 Source = str | os.PathLike[str]
 
+_RECIPE_OPTIONS = ("effort", "prefix", "degree", "loadable")
+_HARDWARE_OPTIONS = {field.name for field in fields(CoreOptions)} - {"harden"} | {
+    "prefix",
+    "loadable",
+}
+
 
 @dataclass(frozen=True)
 class Options:
@@ -48,6 +54,8 @@ class Options:
     registers: int | None = None
     rom_words: int | None = None
     prefix: str | None = None
+    loadable: bool | None = None
+    onto: Source | None = None
     strategy: Source | Sequence[Source] | None = None
     batch: int | None = None
     overlap: bool | None = None
@@ -102,7 +110,8 @@ class Options:
     def _differing(self, built: Build) -> list[str]:
         """The options that ask for anything but what the folder already is."""
         recipe = built.recipe(with_program=False)
-        found = recipe.settings | {
+        found = {"loadable": False} | recipe.settings
+        found |= {
             "protocol": recipe.protocols or ("none",),
             "bound": recipe.params.bound if isinstance(recipe.params, CsidhPrime) else None,
             "strategy": None if recipe.techniques.given else (recipe.techniques.strategy,),
@@ -123,6 +132,9 @@ class Options:
         """The recipe with every flag in it, whether the design has a use for it or not."""
         given = self.given
         params = parameter_file.load(_source_name(source))
+        base = None if self.onto is None else Build(from_home(_path(self.onto)))
+        if base:
+            given |= self._hardware_of(base, params.p)
         if self.bound is not None:
             params = with_bound(params, self.bound)
         if operation == "isogeny" and self.degree is None and self.program is None:
@@ -142,8 +154,21 @@ class Options:
             protocols=protocols,
             program_file=file,
             declarations=() if file else program,
-            **{name: given[name] for name in ("effort", "prefix", "degree") if name in given},
+            onto=base.base() if base else None,
+            **{name: given[name] for name in _RECIPE_OPTIONS if name in given},
         )
+
+    def _hardware_of(self, base: Build, p: int) -> dict[str, Any]:
+        """The options that `--onto` settles."""
+        if not base.record.recipe.loadable:
+            raise InputError(f"--onto needs a build made with --loadable, and {self.onto} is none")
+        if base.params.p != p:
+            raise InputError(f"{self.onto} is hardware for another prime, {base.params.name}")
+        settled = {name: getattr(base.record.recipe, name) for name in _HARDWARE_OPTIONS}
+        for name, value in self.given.items():
+            if settled.get(name, value) != value:
+                raise InputError(f"{self.onto} is already built, so {flag(name)} cannot change it")
+        return settled
 
 
 def recipes(points: Sequence[tuple[Options, Source]], operation: str = "") -> list[Recipe]:
@@ -238,6 +263,7 @@ _BY_TYPE: dict[object, _Rule] = {
 _BY_NAME: dict[str, _Rule] = {
     "protocol": (_protocols, "a name, or a list of names"),
     "program": (_program, "a path, or a list of operations, exchanges and replacements"),
+    "onto": (_path, "the path of a build folder"),
     "tile": (_tile, "a pair of integers, or a string like 24x17"),
     "strategy": (lambda value: tuple(map(_path, _listed(value))), "a method, a file, or a list"),
 }

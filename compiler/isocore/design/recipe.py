@@ -7,7 +7,10 @@ from functools import cached_property, partial
 from typing import Any
 
 from isocore.backend.compiler import DEFAULT_EFFORT, Compiled, compile_operations
+from isocore.backend.fitting import Fitting
+from isocore.backend.loadable import InNewRam, Onto
 from isocore.chains.techniques import Techniques
+from isocore.design.base import Base
 from isocore.design.imports import one_thread
 from isocore.design.program_file import Loaded, ProgramFile, running
 from isocore.emit.prefix import DEFAULT_PREFIX, require_prefix
@@ -44,6 +47,8 @@ class Recipe:
     prefix: str = DEFAULT_PREFIX
     degree: int | None = None  # of the `isogeny` operation, if the build has it
     declarations: tuple[object, ...] = ()  # a program that was made in Python, with no file
+    loadable: bool = False
+    onto: Base | None = None  # loadable hardware that is already built
     # Options that the user gave, of which only the compile can tell whether they have a use.
     insisted: frozenset[str] = field(default=frozenset(), compare=False)
 
@@ -52,6 +57,9 @@ class Recipe:
             raise InputError(f"--effort must be from 0 to {MAX_EFFORT}, not {self.effort}")
         require_prefix(self.prefix)
         configure(self.params, self.core)
+        if self.loadable and (self.core.registers or 1).bit_count() != 1:
+            reason = "or a program could hide a value in a word of RAM that no wipe reaches"
+            raise InputError(f"with --loadable, --registers must be a power of two, {reason}")
         named = self.protocols
         if named is None:
             named = default_protocols(self.params, degree=self.degree)
@@ -74,13 +82,18 @@ class Recipe:
         chosen["digit_bits"] = usual_digit_bits(self.params, self.core)
         if sike_compressed.SCHEME.name in self.chosen_protocols:
             chosen["registers"] = max(usual.register_budget, sike_compressed.registers(self.params))
+        if self.loadable:  # it would take the whole of a budget
+            chosen["rom_words"] = MAX_ROM_WORDS
         return defaults(self.core.core) | chosen | (limits if is_large else {})
 
     @property
     def settings(self) -> dict[str, Any]:
         """Each option's value, but for the prime, the protocols and the program."""
         own = {"effort": self.effort, "prefix": self.prefix, "degree": self.degree}
-        return vars(self.core) | vars(self.techniques) | own
+        # Sweep tables store a digest of these, so the later options show only if they are used.
+        later = {"loadable": self.loadable, "onto": self.onto and self.onto.digest}
+        used = {name: value for name, value in later.items() if value}
+        return vars(self.core) | vars(self.techniques) | own | used
 
     @property
     def chosen_protocols(self) -> list[str]:
@@ -128,6 +141,9 @@ class Recipe:
     def compiled(self) -> Compiled:
         """If a built-in protocol overflows a budget, its techniques are narrowed until it fits."""
         core = configure(self.params, self.core)
+        fitting: Fitting = InNewRam() if self.loadable else Fitting()
+        if self.onto:
+            core, fitting = self.onto.core(self.core.harden), Onto(self.onto.hardware)
         progress.report("compiling")
         with one_thread, self.running():
             for techniques in self.techniques.narrowing():
@@ -135,10 +151,8 @@ class Recipe:
                 operations = list(program.operations.values())
                 doubts = self._doubts(program, techniques)
                 try:
-                    effort, fuses = self.effort, techniques.overlap
-                    return compile_operations(
-                        self.params, core, operations, effort, progress.report, doubts, fuses
-                    )
+                    how = self.effort, progress.report, doubts, techniques.overlap, fitting
+                    return compile_operations(self.params, core, operations, *how)
                 except Overflow as error:
                     overflow = error
                     if overflow.operation not in program.narrowable:
@@ -150,7 +164,8 @@ def defaults(core: str = CoreOptions.core) -> dict[str, Any]:
     """Each option's default on a core, by its keyword."""
     values = vars(CoreOptions(core)) | vars(Techniques())
     preset = {name: getattr(PRESETS[core], name) for name, value in values.items() if value is None}
-    return values | preset | {"effort": DEFAULT_EFFORT, "prefix": DEFAULT_PREFIX, "degree": None}
+    own = {"effort": DEFAULT_EFFORT, "prefix": DEFAULT_PREFIX, "degree": None, "loadable": False}
+    return values | preset | own
 
 
 def among(kind: Any, options: Mapping[str, Any]) -> dict[str, Any]:

@@ -8,8 +8,9 @@ from importlib.metadata import version
 from pathlib import Path
 from types import SimpleNamespace
 
-from isocore.emit import integration
+from isocore.emit import integration, loadable
 from isocore.emit.prefix import renamed, renamed_files
+from isocore.emit.switches import LOADABLE, SWITCHES, resolved
 from isocore.host import cache
 from isocore.host.files import write_text
 
@@ -41,13 +42,13 @@ def written_files() -> dict[str, str]:
     return files | {TOP_FILE: cache.data_path(TOP_FILE).read_text()}
 
 
-def _register_files() -> dict[str, str]:
-    """These are the same for every build, so PeakRDL runs once."""
+def _register_files(switches: tuple[str, ...]) -> dict[str, str]:
+    """These are the same for every build with those switches, so PeakRDL seldom runs."""
 
     def make(folder: Path) -> None:
         from isocore.emit import registers  # slow to import
 
-        top = registers.load(cache.data_path(DESCRIPTION))
+        top = registers.load(cache.data_path(DESCRIPTION), switches)
         files = {BUS_FOLDER + name: text for name, text in registers.rtl(top).items()}
         files["driver/isocore_regs.h"] = registers.c_header(top)
         files["sim/isocore_regs.py"] = registers.python_module(top)
@@ -55,24 +56,36 @@ def _register_files() -> dict[str, str]:
 
     emit = cache.PACKAGE / "emit"
     emitters = map(Path.read_bytes, (emit / "registers.py", *sorted(emit.glob("templates/regs.*"))))
-    key = cache.digest(written_files()[DESCRIPTION], *emitters, version("peakrdl-regblock"))
+    description = resolved(written_files()[DESCRIPTION], switches)
+    key = cache.digest(description, *emitters, version("peakrdl-regblock"))
     return dict(json.loads((cache.entry("registers", key, make) / "files.json").read_text()))
 
 
-def common_files(prefix: str) -> dict[str, str]:
-    """The files that say nothing of the build but its prefix, in an order that compiles."""
-    return renamed_files(_register_files() | written_files(), prefix)
+def common_files(prefix: str, switches: tuple[str, ...] = ()) -> dict[str, str]:
+    """The files that say nothing of the build but these, in an order that compiles."""
+    written = {name: resolved(text, switches) for name, text in written_files().items()}
+    return renamed_files(_register_files(switches) | written, prefix)
 
 
 @memoised
 def register_map() -> SimpleNamespace:
-    """The constants that a build folder's isocore_regs.py holds."""
-    text = _register_files()["sim/isocore_regs.py"]
+    """The constants that a build folder's isocore_regs.py holds, with those of every option."""
+    text = _register_files(SWITCHES)["sim/isocore_regs.py"]
     constants = re.findall(r"^(\w+) = 0x(\w+)$", text, re.MULTILINE)
     return SimpleNamespace(**{name: int(value, 16) for name, value in constants})
 
 
-def own_files(facts: integration.Facts, rtl: Iterable[str], roms: Iterable[str]) -> dict[str, str]:
+def features(facts: integration.Facts) -> int:
+    """A loadable program's part of that register."""
+    regs = vars(register_map())
+    names = [*facts.protocols, *["hardened"] * facts.hardened]
+    bits = (regs.get(f"FEATURES_{name.upper().replace('-', '_')}", 0) for name in names)
+    return len(facts.operations) + int(sum(bits))
+
+
+def own_files(
+    facts: integration.Facts, rtl: Iterable[str], roms: Iterable[str], program: bytes = b""
+) -> dict[str, str]:
     """The files that hold the build id."""
     files = {
         BUILD_PACKAGE: integration.build_package(facts),
@@ -80,4 +93,8 @@ def own_files(facts: integration.Facts, rtl: Iterable[str], roms: Iterable[str])
         "sim/isocore_build.py": integration.python_module(facts),
         "isocore.core": integration.fusesoc_core(facts, version("isocore"), rtl, roms),
     }
-    return {renamed(name, facts.prefix): text for name, text in files.items()}
+    if program:
+        files["driver/isocore_program.h"] = loadable.c_header(facts, program)
+        files["sim/isocore_build.py"] += loadable.python_constant(program)
+    switches = [LOADABLE] * bool(program)
+    return {renamed(name, facts.prefix): resolved(text, switches) for name, text in files.items()}

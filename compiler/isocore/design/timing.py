@@ -136,7 +136,8 @@ def _load(
         write_text(folder / "load.json", json.dumps(run()))
 
     if name in found.samples and not watch:  # these can take minutes, and hold nothing secret
-        entry = cache.entry("cycles", cache.digest(own_digest(), built.id, name), make)
+        key = cache.digest(own_digest(), built.id, built.program, name)
+        entry = cache.entry("cycles", key, make)
         return Load(*json.loads((entry / "load.json").read_text()))
     if found.given[name] or name in found.samples:
         return run()

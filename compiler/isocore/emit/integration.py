@@ -50,7 +50,7 @@ def _ranges(specs: Iterable[Mapping[str, Any]], offset: int = 0) -> Iterator[Ran
         offset += size
 
 
-def _ranges_by_operation(facts: Facts) -> dict[str, list[Range]]:
+def ranges_by_operation(facts: Facts) -> dict[str, list[Range]]:
     return {entry["name"]: list(_ranges(entry["inputs"])) for entry in facts.operations}
 
 
@@ -104,7 +104,7 @@ def c_header(facts: Facts) -> str:
         "build.h",
         facts=facts,
         table=operation_table(facts.operations),
-        ranges=_ranges_by_operation(facts),
+        ranges=ranges_by_operation(facts),
         specs={op["name"]: {s["name"]: s for s in op["inputs"]} for op in facts.operations},
         prime_bytes=facts.params.p.to_bytes(facts.params.element_bytes, "little"),
         claim=_Macros(facts.prefix).claim,
@@ -113,7 +113,7 @@ def c_header(facts: Facts) -> str:
 
 def python_module(facts: Facts) -> str:
     table = json.dumps(operation_table(facts.operations), indent=4)
-    return render("build.py", facts=facts, table=table, ranges=_ranges_by_operation(facts))
+    return render("build.py", facts=facts, table=table, ranges=ranges_by_operation(facts))
 
 
 def fusesoc_core(facts: Facts, version: str, rtl: Iterable[str], roms: Iterable[str]) -> str:

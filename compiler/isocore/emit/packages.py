@@ -1,5 +1,7 @@
 """The two generated SystemVerilog packages: the hardware's numbers, and the instruction set."""
 
+from dataclasses import replace
+
 from isocore.hashing.pieces import FEED_OPERATION, PIECE_BYTES
 from isocore.host.templates import render
 from isocore.machine.hardware import Hardware, index_bits
@@ -13,7 +15,9 @@ def _camel(name: str) -> str:
 
 
 def config_package(image: Image) -> str:
-    hardware = image.hardware
+    """It counts the operations in the ROM, so a loadable core's is the same for every program."""
+    sizes = replace(image.sizes, operations=image.hardware.of_roms.sizes.operations)
+    hardware = replace(image.hardware, sizes=sizes)
     offsets = OFFSETS if image.core.multiplier.lazy else (0,)
     return render(
         __package__, "config_pkg.sv", **vars(hardware), offsets=offsets, bits=index_bits, Op=Op

@@ -1,7 +1,7 @@
 """The register block, its C and Python constants, and its manual, from one SystemRDL file."""
 
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from peakrdl_regblock.cpuif.passthrough import PassthroughCpuif
@@ -10,6 +10,7 @@ from peakrdl_regblock.udps import ALL_UDPS
 from systemrdl.compiler import RDLCompiler
 from systemrdl.node import AddrmapNode, FieldNode, MemNode, RegNode
 
+from isocore.emit.switches import SWITCHES
 from isocore.host.templates import render
 
 # For each file of PeakRDL's: what Verilator's -Wall finds in it, and why that is harmless.
@@ -19,11 +20,12 @@ WAIVERS = {
 }
 
 
-def load(description: Path) -> AddrmapNode:
+def load(description: Path, switches: Iterable[str] = SWITCHES) -> AddrmapNode:
+    """By default, with the registers of every option."""
     compiler = RDLCompiler()
     for extension in ALL_UDPS:
         compiler.register_udp(extension)
-    compiler.compile_file(str(description))
+    compiler.compile_file(str(description), defines=dict.fromkeys(switches, ""))
     return compiler.elaborate().top
 
 

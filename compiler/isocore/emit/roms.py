@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from isocore.host.templates import render
 from isocore.machine.image import Image
+from isocore.machine.stream import MOST_NOTES
 
 MOST_TAG_BITS = 32
 SIZE_BITS = 16
@@ -22,10 +23,10 @@ class Tags(NamedTuple):
     bits: int
 
 
-def tags_of(image: Image) -> Tags:
+def tags_of(image: Image, *also: str) -> Tags:
     """The two low bits keep a tag apart from the other one, from all zeros and from all ones."""
     bits = min(MOST_TAG_BITS, image.encoding.word_bits, image.core.multiplier.width)
-    digest = hashlib.sha256(repr((image.words, image.constants)).encode()).digest()
+    digest = hashlib.sha256(repr((image.words, image.constants, *also)).encode()).digest()
     high = int.from_bytes(digest, "little") % (1 << bits - 2) << 2
     return Tags(high | 0b01, high | 0b10, bits)
 
@@ -47,4 +48,10 @@ def rom_images(image: Image, tags: Tags) -> tuple[str, str]:
 def program_package(tags: Tags, input_sizes: Sequence[int]) -> str:
     packed = sum(size << SIZE_BITS * number for number, size in enumerate(input_sizes))
     values = {"size_bits": SIZE_BITS, "table_bits": SIZE_BITS * len(input_sizes), "table": packed}
+    return render("isocore.emit", "program_pkg.sv", tags=tags, boot_words=0, **values)
+
+
+def boot_package(tags: Tags, boot_words: int) -> str:
+    """A loadable core's, in the place of the last."""
+    values = {"boot_words": boot_words, "most_notes": MOST_NOTES}
     return render("isocore.emit", "program_pkg.sv", tags=tags, **values)

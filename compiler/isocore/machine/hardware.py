@@ -1,6 +1,6 @@
 """One built machine: a core, the sizes of its memories, and its encoding. It holds no program."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from isocore.machine.cores import Core
 from isocore.machine.encoding import Encoding
@@ -34,3 +34,18 @@ class Hardware:
     core: Core
     sizes: Sizes
     encoding: Encoding
+    # A loadable core has a boot ROM of so many words. Its other two memories are then RAMs, and
+    # `sizes.operations` is only that of the program in them.
+    boot_words: int = 0
+
+    @property
+    def is_loadable(self) -> bool:
+        return self.boot_words > 0
+
+    @property
+    def of_roms(self) -> "Hardware":
+        """As the ROM images see it. A loadable core's hold only the wipe, and a zero."""
+        if not self.is_loadable:
+            return self
+        sizes = replace(self.sizes, operations=0, rom_words=self.boot_words, constant_words=2)
+        return replace(self, sizes=sizes, boot_words=0)

@@ -47,7 +47,7 @@ def _require_destination(path: Path) -> None:
 
 def _with_multipliers(recipe: Recipe, count: int) -> Recipe:
     try:
-        return replace(recipe, core=replace(recipe.core, multipliers=count))
+        return replace(recipe, core=replace(recipe.core, multipliers=count), onto=None)
     except InputError as error:
         raise InputError(f"--counts cannot take {count}: {error}") from None
 

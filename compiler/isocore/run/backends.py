@@ -96,6 +96,7 @@ class Target:
             "core": self.built.core.name,
             "multipliers": self.built.core.lanes,
             "build_id": self.built.id,
+            **({"program_id": self.built.program_id} if self.built.program_id else {}),
         }
 
 

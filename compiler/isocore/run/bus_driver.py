@@ -12,6 +12,7 @@ from cocotb.triggers import RisingEdge, Timer
 from cocotbext.axi import AxiLiteBus, AxiLiteMaster, AxiResp  # type: ignore[import-untyped]
 
 WIPE_CYCLES = 1 << 18
+ERASE_CYCLES = 1 << 21
 LONGEST_CYCLES = 1 << 32
 POLL_CYCLES = 256
 FEED_OPERATION, BLOCK_BYTES = 0xFF, 136  # for the pieces of a message
@@ -25,7 +26,8 @@ class BusDriver:
     """`base` is the block's address on the bus whose signals start with `bus_name`.
 
     `regs` has the register map's constants, and `operations` each operation's number, sizes and
-    cycles. After `finish`, `cycles` holds what the operation took.
+    cycles. After `finish`, `cycles` holds what the operation took. `program` is a loadable
+    build's program.bin.
     """
 
     def __init__(
@@ -39,6 +41,7 @@ class BusDriver:
         regs: Any,
         build_id: int,
         operations: Mapping[str, Mapping[str, Any]],
+        program: bytes = b"",
     ) -> None:
         bus = AxiLiteBus.from_prefix(entity, bus_name, case_insensitive=False)
         self.axi = AxiLiteMaster(bus, clock, reset_n, reset_active_level=False)
@@ -46,7 +49,7 @@ class BusDriver:
             side.log.setLevel("WARNING")  # it would log every key
         self.cycles: int | None = None
         self._clock, self._base, self._regs = clock, base, regs
-        self._build_id, self._operations = build_id, operations
+        self._build_id, self._operations, self._program = build_id, operations, program
         self._started: str | None = None
         self._message = b""
         self._ignored_events = regs.EVENTS_START_IGNORED | regs.EVENTS_WRITE_IGNORED
@@ -85,19 +88,60 @@ class BusDriver:
         return status
 
     async def identify(self) -> None:
-        """Checks that the block is this build, with this build's ROM images."""
+        """Checks that the block is this build, with its ROM images, and loads any program."""
         regs = self._regs
         found = await self.read(regs.REG_BUILD_HIGH) << 32 | await self.read(regs.REG_BUILD_LOW)
         if found != self._build_id:
             raise self.failure(f"the block is build {found:016x}, not {self._build_id:016x}")
+        if self._program and not await self._holds_program():
+            await self._load()
         await self._status()
 
-    async def wait(self, cycles: int = WIPE_CYCLES) -> int:
-        """STATUS, once the core is idle. It sleeps between polls, as a wake-up a cycle is slow."""
+    def _require_loadable(self) -> None:
+        if not self._program:
+            raise self.failure("this build was made without --loadable")
+
+    async def _holds_program(self) -> bool:
+        return await self.read_bytes(self._regs.REG_PROGRAM_LOW, 8) == self._program[4:12]
+
+    async def load(self) -> None:
+        """Wipes a loadable core, and gives it the program."""
+        await self._load()
+
+    async def _load(self) -> None:
+        self._require_loadable()
+        regs = self._regs
+        if await self.read(regs.REG_LOAD_STATUS) & regs.LOAD_STATUS_LOCKED:
+            raise self.failure("the core is locked, so it takes no program until a reset")
+        await self.write(regs.REG_LOAD_COMMAND, regs.LOAD_COMMAND_LOAD)
+        pause = await self._pause()
+        for _ in range(ERASE_CYCLES // POLL_CYCLES):
+            if await self.read(regs.REG_LOAD_STATUS) != regs.STATE_ERASING:
+                break
+            await Timer(pause, "step")
+        for at in range(0, len(self._program), 4):
+            await self.write_bytes(regs.REG_LOAD_DATA, self._program[at : at + 4])
+        await self.write(regs.REG_EVENTS, self._all_events)
+        if not await self._holds_program():
+            raise self.failure("the core did not accept the program, and now holds none")
+
+    async def lock(self) -> None:
+        """Lets no load begin, until a reset."""
+        self._require_loadable()
+        await self.write(self._regs.REG_LOAD_COMMAND, self._regs.LOAD_COMMAND_LOCK)
+        if not await self._holds_program():
+            raise self.failure("the core is locked, but not with this program")
+
+    async def _pause(self) -> float:
+        """The time from one poll to the next."""
         await RisingEdge(self._clock)
         before = get_sim_time()
         await RisingEdge(self._clock)
-        pause = POLL_CYCLES * (get_sim_time() - before)
+        return POLL_CYCLES * (get_sim_time() - before)
+
+    async def wait(self, cycles: int = WIPE_CYCLES) -> int:
+        """STATUS, once the core is idle. It sleeps between polls, as a wake-up a cycle is slow."""
+        pause = await self._pause()
         for _ in range(cycles // POLL_CYCLES + 2):
             status = await self._status()
             if not status & self._regs.STATUS_BUSY:
@@ -116,6 +160,8 @@ class BusDriver:
             packed, self._message = packed[:size], packed[size:]
         await self.wait()
         await self.write(regs.REG_EVENTS, self._all_events)
+        if self._program and not await self._holds_program():
+            raise self.failure(f"the core does not hold the program that has {name}; load it")
         if packed:
             await self.write_bytes(regs.REG_INPUT, packed)
         await self.write(regs.REG_COMMAND, regs.COMMAND_START | self._operations[name]["number"])

@@ -12,9 +12,11 @@ from cocotb.triggers import FallingEdge, First, RisingEdge, Timer
 
 from isocore.hashing.pieces import FEED_OPERATION, pieces
 from isocore.machine.isa import Status
+from isocore.machine.stream import words_of
 
 PERIOD_NS = 2
 LONGEST_WIPE_CYCLES = 1 << 18
+LONGEST_ERASE_CYCLES = 1 << 21
 LONGEST_WAIT_CYCLES = 1 << 48
 
 
@@ -32,11 +34,26 @@ class CoreDriver:
 
     async def reset(self) -> None:
         self.core.rst_ni.value = self.core.start_i.value = self.core.input_write_i.value = 0
-        self.core.zeroize_i.value = 0
+        for name in ("zeroize_i", "load_i", "lock_i", "program_write_i"):
+            if hasattr(self.core, name):
+                getattr(self.core, name).value = 0
         await self.cycle()
         self.core.rst_ni.value = 1
         await First(FallingEdge(self.core.busy_o), Timer(PERIOD_NS * LONGEST_WIPE_CYCLES, "ns"))
         await FallingEdge(self.core.clk_i)
+
+    async def load(self, program: bytes) -> None:
+        self.core.load_i.value = 1
+        await self.cycle()
+        self.core.load_i.value = 0
+        longest = Timer(PERIOD_NS * LONGEST_ERASE_CYCLES, "ns")
+        await First(self.core.load_state_o.value_change, longest)
+        await FallingEdge(self.core.clk_i)
+        for word in words_of(program):
+            self.core.program_write_i.value, self.core.program_data_i.value = 1, word
+            await self.cycle()
+        self.core.program_write_i.value = 0
+        await self.cycle()
 
     async def write(self, data: bytes, first_word: int = 0) -> None:
         for offset in range(0, len(data), 4):
@@ -77,6 +94,8 @@ async def one_operation(core: Any) -> None:
     job = json.loads(Path("job.json").read_text())
     driver = CoreDriver(core)
     await driver.reset()
+    if job["program"]:
+        await driver.load(bytes.fromhex(job["program"]))
     first = job["number"], bytes.fromhex(job["inputs"])
     feeds = zip(repeat(FEED_OPERATION), pieces(bytes.fromhex(job["message"])))
     total = 0

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from isocore.design.folder import Build
+from isocore.emit.switches import resolved
 from isocore.hashing.pieces import FEED_OPERATION, pieces
 from isocore.host import cache, progress, tools, verilate
 from isocore.host.errors import CheckError, InputError
@@ -20,6 +21,7 @@ NO_LIMIT = 1 << 62
 CUT_SHORT = -1  # in the place of a status
 TRACE_OPTIONS = {".vcd": "--trace-vcd", ".fst": "--trace-fst"}
 BAD_ROM = "a ROM image is missing, short, blank or another build's"
+NO_PROGRAM = "or, if the core is loadable, it holds no program"
 PRIVATE_UMASK = 0o077  # the FST writer makes its file anew
 
 
@@ -61,7 +63,7 @@ class Request:
 
     def outcome(self, status: int, output: bytes, cycles: int) -> Outcome:
         if status == Status.BAD_ROM:
-            raise CheckError(f"the core refused {self.name}: {BAD_ROM}")
+            raise CheckError(f"the core refused {self.name}: {BAD_ROM}; {NO_PROGRAM}")
         return Outcome(status, output, cycles)
 
 
@@ -84,12 +86,12 @@ def fed(start: Callable[[Request], Outcome], job: Request) -> Iterator[Outcome]:
 class Session:
     """A simulator that takes any number of starts. After one that fails, it begins anew."""
 
-    def __init__(self, command: Sequence[str | Path], folder: Path) -> None:
-        self._command, self._folder = command, folder
-        self._process = self._launch()
+    def __init__(self, command: Sequence[str | Path], folder: Path, program: bytes = b"") -> None:
+        self._command, self._folder, self._program = command, folder, program
+        self._launch()
 
-    def _launch(self) -> "subprocess.Popen[str]":
-        return subprocess.Popen(
+    def _launch(self) -> None:
+        self._process = subprocess.Popen(
             self._command,
             cwd=self._folder,
             stdin=subprocess.PIPE,
@@ -100,11 +102,18 @@ class Session:
             umask=PRIVATE_UMASK,
             start_new_session=True,  # so that Ctrl-C at a prompt spares an idle simulator
         )
+        if self._program:
+            self.load(self._program)
+
+    def load(self, program: bytes) -> None:
+        """For a loadable core. If it refuses the program, every start says so."""
+        self._program = program
+        self._send(f"load x{program.hex()}")
 
     def start(self, job: Request) -> Outcome:
         if self._process.poll() is not None:
             self.close()
-            self._process = self._launch()
+            self._launch()
         try:
             cycles = 0
             for outcome in fed(self._ask, job):
@@ -173,7 +182,8 @@ def session(
     """One core that is reset once, and then takes any number of starts."""
     files, own_plusargs = stand_in.shared(build.sources)
     harness = [*sorted(cache.data_path("sim/harness").iterdir()), *probes]
-    files |= {path.name: build.named(path.read_text()).encode() for path in harness}
+    texts = {path.name: resolved(path.read_text(), build.switches) for path in harness}
+    files |= {name: build.named(text).encode() for name, text in texts.items()}
     options = ["--timescale", "1ns/1ns"]
     with ExitStack() as stack:
         arguments: list[str | Path] = []
@@ -184,6 +194,7 @@ def session(
             scratch = stack.enter_context(replacing(waves.path, private=True)).resolve()
             arguments += [scratch, str(waves.first), str(waves.end)]
         simulator = verilate.simulator(files, build.named(TOP), options)
-        opened = Session([simulator, *arguments, *own_plusargs, *plusargs], build.rom_folder)
+        command = [simulator, *arguments, *own_plusargs, *plusargs]
+        opened = Session(command, build.rom_folder, build.program)
         stack.callback(opened.close)
         yield opened

@@ -4,15 +4,17 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from typing import NamedTuple
 
 from isocore.design import soc
 from isocore.design.folder import Build
 from isocore.host import progress
-from isocore.host.errors import CheckError
+from isocore.host.errors import CheckError, InputError
 from isocore.model.model import Outcome
 from isocore.run.harness import BAD_ROM, Request, fed
 from isocore.run.serial.frames import Access
 from isocore.run.serial.link import Link, Port, connect
+from isocore.run.serial.loading import Loader
 
 POLL_SECONDS = 0.01
 WIPE_POLLS = 2000  # a poll takes the core over a thousand cycles
@@ -114,10 +116,32 @@ class Session:
 
 @contextmanager
 def session(port: Port, build: Callable[[], Build]) -> Iterator[Session]:
-    """Asks for the build only once a board has answered. Then it wipes the core."""
+    """Asks for the build only once a board has answered. It wipes the core, and loads it."""
     with connect(port) as link:
         board = Session(link)
         board.require_isocore()
-        board.require_build(build())
+        board.require_build(built := build())
         board.wipe()
+        if built.program:
+            Loader(link).provide(built.program)
         yield board
+
+
+class Upload(NamedTuple):
+    sent: bool  # else the board held the program already
+    locked: bool
+
+
+def upload(port: Port, built: Build, lock: bool) -> Upload:
+    if not built.program:
+        raise InputError("only a build made with --loadable or --onto has a program to upload")
+    with connect(port) as link:
+        board, loader = Session(link), Loader(link)
+        board.require_isocore()
+        board.require_build(built)
+        board.wipe()
+        # An id is only a program's own claim, so one that is to be locked in is sent afresh.
+        sent = loader.provide(built.program, afresh=lock and not loader.is_locked())
+        if lock:
+            loader.lock()
+        return Upload(sent, loader.is_locked())
