@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 from functools import cache
+from pathlib import Path
 from statistics import mean
 
 from benchmarks.common import ROUTED, table
@@ -31,13 +32,18 @@ def _built(name: str, core: str) -> Core:
     return build(name, core=core)
 
 
+def _cycles(built: Core, operation: str) -> int:
+    """Of one that takes the same for every valid input."""
+    return built.cycles(names=[operation])[operation] or 0
+
+
 @cache
 def _mean_cycles(name: str, core: str) -> int:
     built, generator = _built(name, core), random.Random(0)
     params = built.params
     assert isinstance(params, CsidhPrime)
     if params.is_deterministic:
-        return int(built.operations["csidh-derive"]["cycles"])
+        return _cycles(built, "csidh-derive")
     secrets = (
         {"sk": params.key_space.draw(generator), "seed": generator.randbytes(32)}
         for _ in range(SEEDS)
@@ -50,7 +56,7 @@ def cycles() -> str:
     def row(name: str, core: str) -> tuple[object, ...]:
         built = _built(name, core)
         machine, used = built.target.core, built.target.build.used
-        counts = _mean_cycles(name, core), built.operations["csidh-validate"]["cycles"]
+        counts = _mean_cycles(name, core), _cycles(built, "csidh-validate")
         return (
             f"`{name}` on `{core}`",
             *counts,
@@ -84,8 +90,16 @@ def routed() -> str:
 def compiling() -> str:
     def row(name: str) -> tuple[object, ...]:
         with tempfile.TemporaryDirectory() as folder:
-            command = [sys.executable, "-c", f"import isocore; isocore.build({name!r})"]
-            child = subprocess.Popen(command, env=os.environ | {"ISOCORE_CACHE": folder})
+            command = [
+                f"{Path(sys.executable).parent}/isocore",
+                "build",
+                name,
+                "-o",
+                f"{folder}/build",
+            ]
+            child = subprocess.Popen(
+                command, env=os.environ | {"ISOCORE_CACHE": folder}, stdout=subprocess.DEVNULL
+            )
             _, status, usage = os.wait4(child.pid, 0)
         if status:
             sys.exit(f"{name} did not build")
