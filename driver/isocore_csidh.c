@@ -1,4 +1,4 @@
-/* CSIDH, CTIDH, dCTIDH and SQALE. The host draws the key and the seeds; the core does the rest. */
+/* CSIDH, CTIDH, dCTIDH and SQALE. The host draws the key and the seeds, unless the core can. */
 #include "isocore_driver.h"
 
 #if ISOCORE_HAS_CSIDH
@@ -11,6 +11,27 @@
 #define DEGREES ISOCORE_CSIDH_DEGREES
 #define DUMMY_MARK 0x80u
 
+#ifdef ISOCORE_RANDOM
+/* The last input is left for a seed, if the operation takes one. */
+static int run(unsigned operation, isocore_input *inputs, size_t count, size_t seed_size,
+               uint8_t *result, size_t size) {
+  const isocore_output output = {result, size};
+  inputs[count - 1].data = isocore_draw;
+  inputs[count - 1].size = seed_size;
+  const int error = isocore_run(operation, inputs, seed_size ? count : count - 1, &output, 1);
+  if (error && result) isocore_erase(result, size);
+  return error;
+}
+
+int isocore_csidh_keypair(uint8_t *pk, int8_t *sk) {
+  const isocore_input inputs[2] = {{isocore_draw, SK_BYTES}, {isocore_draw, SEED_BYTES}};
+  const isocore_output outputs[2] = {{pk, PK_BYTES}, {(uint8_t *)sk, SK_BYTES}};
+  const int error = isocore_run(ISOCORE_OP_CSIDH_KEYGEN, inputs, SEED_BYTES ? 2 : 1, outputs, 2);
+  if (error && pk) isocore_erase(pk, PK_BYTES);
+  if (error && sk) isocore_erase(sk, SK_BYTES);
+  return error;
+}
+#else
 static const struct {
   uint16_t size, bound;
 } batches[] = ISOCORE_CSIDH_BATCHES;
@@ -111,6 +132,7 @@ int isocore_csidh_keypair(uint8_t *pk, int8_t *sk) {
   if (error && sk) isocore_erase(sk, SK_BYTES);
   return error;
 }
+#endif
 
 int isocore_csidh_derive(uint8_t *ss, const uint8_t *pk, const int8_t *sk) {
   isocore_input inputs[3] = {{(const uint8_t *)sk, SK_BYTES}, {pk, PK_BYTES}, {NULL, 0}};

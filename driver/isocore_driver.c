@@ -25,12 +25,23 @@ typedef struct {
   uint32_t operation, offset, size, below_p, bias, most;
 } range_row;
 
+#ifdef ISOCORE_RANDOM
+#define MOST_DRAWS 8u
+
+typedef struct {
+  uint32_t released_bytes, places[2 * MOST_DRAWS];
+} draw_row;
+
+const uint8_t isocore_draw[1] = {0};
+static uint32_t choice; /* of the operation that was started */
+
+#endif
 static const uint8_t prime[] = ISOCORE_PRIME;
 
 #ifdef ISOCORE_LOADABLE
 #define ERASE_POLLS 0x100000u
 
-/* The first words of a program. Its notes are its own two tables. */
+/* The first words of a program. Its notes are its own tables. */
 enum { TAG, ID_LOW, ID_HIGH, FEATURES, NOTE_COUNT, NOTES };
 
 const uint32_t isocore_program[] = ISOCORE_PROGRAM;
@@ -38,10 +49,16 @@ const size_t isocore_program_words = sizeof isocore_program / sizeof isocore_pro
 
 static const operation_row *operations;
 static const range_row *ranges;
+#ifdef ISOCORE_RANDOM
+static const draw_row *draws;
+#endif
 static unsigned operation_count;
 #else
 static const operation_row operations[] = ISOCORE_OPERATION_TABLE;
 static const range_row ranges[] = ISOCORE_RANGE_TABLE;
+#ifdef ISOCORE_RANDOM
+static const draw_row draws[] = ISOCORE_DRAW_TABLE;
+#endif
 static const unsigned operation_count = ISOCORE_OPERATIONS;
 #endif
 
@@ -87,7 +104,12 @@ static void write_inputs(const isocore_input *inputs, size_t count) {
   uint32_t word = 0, at = 0;
   for (size_t piece = 0; piece < count; piece++) {
     for (size_t k = 0; k < inputs[piece].size; k++) {
+#ifdef ISOCORE_RANDOM
+      const uint32_t byte = inputs[piece].data == isocore_draw ? 0 : inputs[piece].data[k];
+      word |= byte << 8 * (at % 4);
+#else
       word |= (uint32_t)inputs[piece].data[k] << 8 * (at % 4);
+#endif
       if (++at % 4 == 0) {
         put(ISOCORE_REG_INPUT + at - 4, word);
         word = 0;
@@ -123,13 +145,40 @@ static int inputs_fit(unsigned operation, const isocore_input *inputs, size_t co
 static int outputs_fit(unsigned operation, const isocore_output *outputs, size_t count) {
   if (operation >= operation_count) return 0;
   size_t left = operations[operation].output_bytes;
+#ifdef ISOCORE_RANDOM
+  left += draws[operation].released_bytes;
+#endif
   for (size_t piece = 0; piece < count; piece++) {
     if (!outputs || !outputs[piece].data || outputs[piece].size > left) return 0;
     left -= outputs[piece].size;
   }
+#ifdef ISOCORE_RANDOM
+  if (left == draws[operation].released_bytes) return 1;
+#endif
   return left == 0;
 }
 
+#ifdef ISOCORE_RANDOM
+static int is_drawn(const isocore_input *inputs, size_t at) {
+  for (; at >= inputs->size; inputs++) at -= inputs->size;
+  return inputs->data == isocore_draw;
+}
+
+/* A bit for each input to draw, or -1 if such a piece is no key or seed. */
+static int choice_of(unsigned operation, const isocore_input *inputs, size_t count) {
+  const uint32_t *places = draws[operation].places;
+  int bits = 0;
+  for (size_t piece = 0, at = 0; piece < count; at += inputs[piece++].size) {
+    if (inputs[piece].data != isocore_draw) continue;
+    size_t n = 0;
+    while (n < MOST_DRAWS && (places[2 * n] != at || places[2 * n + 1] != inputs[piece].size)) n++;
+    if (n == MOST_DRAWS || inputs[piece].size == 0) return -1;
+    bits |= 1 << n;
+  }
+  return bits;
+}
+
+#endif
 static uint32_t input_byte(const isocore_input *inputs, size_t at) {
   for (; at >= inputs->size; inputs++) at -= inputs->size;
   return inputs->data[at];
@@ -143,6 +192,9 @@ static int inputs_in_range(unsigned operation, const isocore_input *inputs) {
     if (ranges[row].operation != operation) continue;
     uint32_t borrow = 0;
     for (size_t k = 0; k < ranges[row].size; k++) {
+#ifdef ISOCORE_RANDOM
+      if (is_drawn(inputs, ranges[row].offset + k)) break;
+#endif
       const uint32_t byte = input_byte(inputs, ranges[row].offset + k);
       if (!ranges[row].below_p) {
         outside |= (ranges[row].most - ((byte + ranges[row].bias) & 0xFFu)) >> 31;
@@ -165,6 +217,9 @@ static int verdict(void) {
   const uint32_t status = get(ISOCORE_REG_STATUS), events = get(ISOCORE_REG_EVENTS);
   const uint32_t result = result_in(status);
   if (result == ISOCORE_RESULT_BAD_ROM) return ISOCORE_ERROR_BAD_ROM;
+#ifdef ISOCORE_RANDOM
+  if (choice && (status & ISOCORE_STATUS_NOISE_FAILED)) return ISOCORE_ERROR_RANDOM;
+#endif
   if (result == ISOCORE_RESULT_FAULT) return ISOCORE_ERROR_FAULT;
   if (events & ISOCORE_EVENTS_ERASED) return ISOCORE_ERROR_ERASED;
   if (result == ISOCORE_RESULT_MISSING_INPUT) return ISOCORE_ERROR_ERASED;
@@ -174,9 +229,7 @@ static int verdict(void) {
   return result == ISOCORE_RESULT_OK ? ISOCORE_OK : ISOCORE_ERROR_FAULT;
 }
 
-static void start(unsigned operation) {
-  put(ISOCORE_REG_COMMAND, ISOCORE_COMMAND_START | operation << ISOCORE_COMMAND_OPERATION_SHIFT);
-}
+static void start(uint32_t command) { put(ISOCORE_REG_COMMAND, ISOCORE_COMMAND_START | command); }
 
 /* A piece is a count and a block. It returns where the next begins: after the last, the first. */
 static size_t feed(size_t from) {
@@ -224,14 +277,24 @@ static int holds(const uint32_t *program) {
 static void take_tables(const uint32_t *program) {
   operation_count = program[FEATURES] & ISOCORE_FEATURES_OPERATIONS_MASK;
   operations = (const operation_row *)(program + NOTES);
+#ifdef ISOCORE_RANDOM
+  draws = (const draw_row *)(operations + operation_count);
+  ranges = (const range_row *)(draws + operation_count);
+#else
   ranges = (const range_row *)(operations + operation_count);
+#endif
 }
 
 /* A program may come from anywhere, so its tables must not lead the driver out of any buffer. */
 static int has_sound_tables(const uint32_t *program, size_t words) {
   if (words <= NOTES || program[NOTE_COUNT] > words - NOTES) return 0;
   const size_t bytes = program[NOTE_COUNT] * sizeof program[0];
-  const size_t first = (program[FEATURES] & ISOCORE_FEATURES_OPERATIONS_MASK) * sizeof *operations;
+#ifdef ISOCORE_RANDOM
+  const size_t each = sizeof *operations + sizeof *draws;
+#else
+  const size_t each = sizeof *operations;
+#endif
+  const size_t first = (program[FEATURES] & ISOCORE_FEATURES_OPERATIONS_MASK) * each;
   if (first > bytes) return 0;
   take_tables(program);
   for (size_t row = 0; row < (bytes - first) / sizeof *ranges; row++) {
@@ -313,6 +376,10 @@ int isocore_zeroize(void) { return attached ? wipe(0) : ISOCORE_ERROR_NO_DEVICE;
 static int begin(unsigned operation, const isocore_input *inputs, size_t input_count) {
   if (!attached) return ISOCORE_ERROR_NO_DEVICE;
   if (!inputs_fit(operation, inputs, input_count)) return ISOCORE_ERROR_ARGUMENT;
+#ifdef ISOCORE_RANDOM
+  const int wanted = choice_of(operation, inputs, input_count);
+  if (wanted < 0) return ISOCORE_ERROR_ARGUMENT;
+#endif
   if (!inputs_in_range(operation, inputs)) return ISOCORE_ERROR_REJECTED;
   if (started != NO_OPERATION || wait_until_idle(WIPE_POLLS)) return ISOCORE_ERROR_BUSY;
   put(ISOCORE_REG_EVENTS, ALL_EVENTS);
@@ -321,7 +388,12 @@ static int begin(unsigned operation, const isocore_input *inputs, size_t input_c
     message.size = inputs[input_count].size;
   }
   write_inputs(inputs, input_count);
+#ifdef ISOCORE_RANDOM
+  choice = (uint32_t)wanted;
+  start(operation | choice << ISOCORE_COMMAND_DRAW_SHIFT);
+#else
   start(operation);
+#endif
   started = operation;
   return ISOCORE_OK;
 }

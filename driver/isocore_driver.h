@@ -24,7 +24,7 @@ enum {
   ISOCORE_ERROR_REJECTED = -6,    /* an input is out of its range, or the program refused it */
   ISOCORE_ERROR_ERASED = -7,      /* a wipe came between the inputs and the outputs */
   ISOCORE_ERROR_FAULT = -8,       /* the core saw an upset, and wiped itself */
-  ISOCORE_ERROR_RANDOM = -9,      /* randombytes failed */
+  ISOCORE_ERROR_RANDOM = -9,      /* randombytes failed, or the core's own source did */
 #ifdef ISOCORE_LOADABLE
   ISOCORE_ERROR_LOCKED = -11,     /* the core takes no program until a reset */
   ISOCORE_ERROR_DAMAGED = -12,    /* a program is damaged or cut short */
@@ -88,6 +88,13 @@ int isocore_start_in(const uint32_t *program, unsigned operation, const isocore_
                      size_t input_count);
 
 #endif
+#ifdef ISOCORE_RANDOM
+/* As the data of a piece that is exactly one key or seed: the core draws that input itself. The
+ * outputs may then end with the operation's released keys, all of them, in the inputs' order; one
+ * that was not drawn is zeros. A failed health test gives ISOCORE_ERROR_RANDOM, until a reset. */
+extern const uint8_t isocore_draw[1];
+
+#endif
 /* Stops any operation, and returns once the core has wiped itself. It clears CYCLES. */
 int isocore_zeroize(void);
 
@@ -96,9 +103,11 @@ void isocore_erase(void *data, size_t size);
 
 #define ISOCORE_HAS_KEM (ISOCORE_HAS_SIKE || ISOCORE_HAS_SIKE_COMPRESSED)
 
+#ifndef ISOCORE_RANDOM
 #if ISOCORE_HAS_KEM || ISOCORE_HAS_CSIDH
 /* You supply this. It returns 0 on success. */
 int randombytes(unsigned char *data, unsigned long long size);
+#endif
 #endif
 
 #if ISOCORE_HAS_CSIDH

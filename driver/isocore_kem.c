@@ -1,4 +1,4 @@
-/* NIST's key-encapsulation functions. The host draws the randomness; the core does the rest. */
+/* NIST's key-encapsulation functions. The host draws the randomness, unless the core can. */
 #include "isocore_driver.h"
 
 #if ISOCORE_HAS_KEM
@@ -14,19 +14,27 @@
 #define SEED_BYTES 32u
 #define COUNT(array) (sizeof(array) / sizeof((array)[0]))
 
+#ifndef ISOCORE_RANDOM
 static int draw(uint8_t *data, size_t size) {
   return randombytes(data, size) == 0 ? ISOCORE_OK : ISOCORE_ERROR_RANDOM;
 }
 
+#endif
 /* Runs an operation unless `error` is set already. Only a hardened build takes the seed. */
 static int run(int error, unsigned operation, const uint8_t *first, size_t first_size,
                const uint8_t *second, size_t second_size, const isocore_output *outputs,
                size_t output_count) {
+#ifdef ISOCORE_RANDOM
+  const uint8_t *seed = isocore_draw;
+#else
   uint8_t seed[SEED_BYTES];
-  const isocore_input inputs[] = {{first, first_size}, {second, second_size}, {seed, SEED_BYTES}};
   if (!error && ISOCORE_HARDENED) error = draw(seed, SEED_BYTES);
+#endif
+  const isocore_input inputs[] = {{first, first_size}, {second, second_size}, {seed, SEED_BYTES}};
   if (!error) error = isocore_start(operation, inputs, ISOCORE_HARDENED ? 3 : 2);
+#ifndef ISOCORE_RANDOM
   isocore_erase(seed, SEED_BYTES);
+#endif
   if (!error) error = isocore_finish(outputs, output_count);
   for (size_t k = 0; error && k < output_count; k++) {
     if (outputs[k].data) isocore_erase(outputs[k].data, outputs[k].size);
@@ -34,6 +42,19 @@ static int run(int error, unsigned operation, const uint8_t *first, size_t first
   return error;
 }
 
+#ifdef ISOCORE_RANDOM
+int crypto_kem_keypair(unsigned char *pk, unsigned char *sk) {
+  const isocore_output outputs[] = {{pk, CRYPTO_PUBLICKEYBYTES}, {sk, CRYPTO_SECRETKEYBYTES}};
+  return run(ISOCORE_OK, ISOCORE_KEM(OP, KEYGEN), isocore_draw, ISOCORE_KEM(BYTES, KEYGEN_IN_S),
+             isocore_draw, KEY_BYTES, outputs, COUNT(outputs));
+}
+
+int crypto_kem_enc(unsigned char *ct, unsigned char *ss, const unsigned char *pk) {
+  const isocore_output outputs[] = {{ct, CRYPTO_CIPHERTEXTBYTES}, {ss, CRYPTO_BYTES}};
+  return run(ISOCORE_OK, ISOCORE_KEM(OP, ENCAPS), pk, CRYPTO_PUBLICKEYBYTES, isocore_draw,
+             ISOCORE_KEM(BYTES, ENCAPS_IN_M), outputs, COUNT(outputs));
+}
+#else
 int crypto_kem_keypair(unsigned char *pk, unsigned char *sk) {
   uint8_t s[ISOCORE_KEM(BYTES, KEYGEN_IN_S)], key[KEY_BYTES];
   const isocore_output outputs[] = {{pk, CRYPTO_PUBLICKEYBYTES}, {sk, CRYPTO_SECRETKEYBYTES}};
@@ -55,6 +76,7 @@ int crypto_kem_enc(unsigned char *ct, unsigned char *ss, const unsigned char *pk
   isocore_erase(m, sizeof m);
   return error;
 }
+#endif
 
 int crypto_kem_dec(unsigned char *ss, const unsigned char *ct, const unsigned char *sk) {
   const isocore_output outputs[] = {{ss, CRYPTO_BYTES}};

@@ -32,6 +32,12 @@ module isocore_core
     output logic [31:0] features_o,       // the program's part of FEATURES
 
 `endif
+`ifdef ISOCORE_RANDOM
+    input  logic       noise_i,         // a raw sample in each cycle
+    input  logic [7:0] draw_i,          // with start_i: a bit for each input to draw
+    output logic       noise_failed_o,  // a health test has failed since the reset
+
+`endif
     input  logic        input_write_i,   // ignored while busy
     input  logic [12:0] input_word_i,    // the address, in 32-bit words
     input  logic [31:0] input_data_i,
@@ -87,6 +93,32 @@ module isocore_core
       .*
   );
 `endif
+`ifdef ISOCORE_RANDOM
+
+  logic [BufferBits-1:0] last_input, noise_addr;
+  logic [7:0] operation, noise_data;
+  logic holds, drawing, drawn, upset, draw_failed, noise_write;
+
+  assign fault = upset || draw_failed;
+
+  isocore_sampler u_sampler (
+      .units_rst_ni(units_rst_n),
+      .accepted_i  (accepted),
+      .feeds_i     (feeds),
+      .holds_o     (holds),
+      .drawing_o   (drawing),
+      .drawn_o     (drawn),
+      .operation_o (operation),
+      .fault_o     (draw_failed),
+      .failed_o    (noise_failed_o),
+      .scanning_i  (scanning),
+      .last_byte_i (last_input),
+      .write_o     (noise_write),
+      .write_addr_o(noise_addr),
+      .write_data_o(noise_data),
+      .*
+  );
+`endif
 
   isocore_tag_check u_tags (
       .clk_i,
@@ -99,7 +131,14 @@ module isocore_core
       .clk_i,
       .rst_ni,
       .start_i,
+`ifdef ISOCORE_RANDOM
+      .operation_i (operation),
+      .holds_i     (holds),
+      .drawing_i   (drawing),
+      .drawn_i     (drawn),
+`else
       .operation_i,
+`endif
 `ifdef ISOCORE_LOADABLE
       .zeroize_i   (zeroize_i || load_begins),
       .loaded_i    (has_program),
@@ -159,7 +198,11 @@ module isocore_core
       .resumes_i(feeds),
       .public_i (public_bit),
       .busy_o   (running),
+`ifdef ISOCORE_RANDOM
+      .fault_o  (upset),
+`else
       .fault_o  (fault),
+`endif
       .fetch_o  (fetch),
       .address_o(address),
       .fetched_i(fetched),
@@ -259,9 +302,15 @@ module isocore_core
       .input_strobe_i,
       .output_word_i,
       .output_data_o,
+`ifdef ISOCORE_RANDOM
+      .write_i       (byte_write || noise_write),
+      .write_addr_i  (noise_write ? noise_addr : byte_write_addr),
+      .write_data_i  (noise_write ? noise_data : byte_write_data),
+`else
       .write_i       (byte_write),
       .write_addr_i  (byte_write_addr),
       .write_data_i  (byte_write_data),
+`endif
       .read_addr_i   (byte_read_addr),
       .read_data_o   (byte_read_data),
       .written_o     (written),
@@ -282,6 +331,9 @@ module isocore_core
       .start_i     (accepted),
       .operation_i,
       .feeds_i     (feeds),
+`endif
+`ifdef ISOCORE_RANDOM
+      .last_byte_o (last_input),
 `endif
       .scanning_o  (scanning),
       .missing_o   (missing)

@@ -7,6 +7,9 @@ module isocore_top #(
     input  logic clk_i,
     input  logic rst_ni,     // synchronous, for one cycle or more; the core then wipes itself
     input  logic zeroize_i,  // as COMMAND.zeroize, for a tamper alarm; tie it low if unused
+`ifdef ISOCORE_RANDOM
+    input  logic noise_i,    // a raw sample in each cycle
+`endif
     output logic irq_o,      // a level
 
     input  logic        s_axi_awvalid,
@@ -101,6 +104,11 @@ module isocore_top #(
       .locked_o       (locked),
       .program_id_o   (program_id),
       .features_o     (features),
+`endif
+`ifdef ISOCORE_RANDOM
+      .noise_i,
+      .draw_i        (from_regs.COMMAND.draw.value),
+      .noise_failed_o(to_regs.STATUS.noise_failed.next),
 `endif
       .input_write_i (from_regs.INPUT.req && !zeroize),
       .input_word_i  (from_regs.INPUT.addr[14:2]),

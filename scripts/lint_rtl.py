@@ -17,6 +17,7 @@ from isocore.design.folder import Build
 from isocore.design.recipe import Recipe
 from isocore.host import tools, verilate
 from isocore.machine.cores import CoreOptions
+from isocore.machine.noise import Noise
 from isocore.params.parameter_file import load
 from isocore.params.primes import sidh_prime
 from isocore.synth import boards, netlist
@@ -33,7 +34,15 @@ RECIPES = (
     Recipe(load("csidh512"), CoreOptions("fast", 1), effort=0, degree=3),  # trims
     Recipe(load("csidh512"), CoreOptions("fast", 2, lane_dsp=30), effort=0, degree=3),  # in pieces
     Recipe(FEW_ZERO_BITS, CoreOptions("turbo", 2), effort=0, loadable=True),
-    Recipe(FEW_ZERO_BITS, CoreOptions("small"), effort=0, protocols=("sike",), prefix="other"),
+    Recipe(FEW_ZERO_BITS, CoreOptions("fast", 1), effort=0, loadable=True, noise=Noise.design(1)),
+    Recipe(
+        FEW_ZERO_BITS,
+        CoreOptions("small"),
+        effort=0,
+        protocols=("sike",),
+        prefix="other",
+        noise=Noise.design(0.05),
+    ),
 )
 # Selections that must be empty, or hold one wire, once the design is flat.
 STRUCTURE = (

@@ -21,6 +21,7 @@ from isocore.host.errors import CheckError, InputError
 from isocore.machine.isa import Status
 from isocore.run.backends import Answer, rejection
 from isocore.run.bus_driver import BusDriver
+from isocore.run.draws import Supply
 from isocore.run.job import Result, Run
 
 PERIOD_STEPS = 10_000  # 10 ns, at the usual precision
@@ -99,7 +100,7 @@ class Driver(BusDriver):
 
     @public
     def _prepared(self, operation: str, inputs: Mapping[str, Any] | None) -> Run:
-        return Run(self._target, operation, inputs or {})
+        return Run(self._target, operation, inputs or {}, Supply())
 
     async def _attach(self) -> None:
         if not self._is_identified:
@@ -134,6 +135,7 @@ class Driver(BusDriver):
         job = self._prepared(operation, inputs)
         await self._attach()
         for self._running, values in job.starts():
-            await self.launch(self._running, b"".join(values.values()))
+            packed = b"".join(values.values())
+            await self.launch(self._running, packed, job.draw.choice, job.draw.samples)
             job.answer(Answer(await self.finish(self._running), self.cycles))
         return job.result

@@ -1,5 +1,6 @@
 """The loadable hardware that the tests share, and programs for it that no compiler would write."""
 
+import hashlib
 from dataclasses import replace
 from functools import cache
 
@@ -11,9 +12,12 @@ from isocore.machine import stream
 from isocore.machine.cores import CoreOptions
 from isocore.machine.image import Image
 from isocore.machine.isa import TRANSFERS, Instruction, Op, Status
-from support import P64
+from isocore.machine.noise import WINDOW, Noise
+from support import P64, key
 
-HARDWARE = Recipe(P64, CoreOptions("fast", 2), effort=0, loadable=True)
+# It has a random source too, so that the tests of both options share their simulators.
+NOISE = Noise.design(0.5)
+HARDWARE = Recipe(P64, CoreOptions("fast", 2), effort=0, loadable=True, noise=NOISE)
 REGS = soc.register_map()
 THREE = (3).to_bytes(8, "little")
 
@@ -74,6 +78,16 @@ def assembled(*operations):
     return stream.Stream(base().record.rom_tags[0], len(sizes), notes, sizes, image).packed()
 
 
+def predicted(noise, *bits):
+    """The keys of so many bits that one draw gives."""
+    seed = noise[WINDOW // 8 : NOISE.draw_bytes]
+    stream, found = hashlib.shake_256(seed).digest(sum((n + 7) // 8 for n in bits)), []
+    for count in bits:
+        own, stream = stream[: (count + 7) // 8], stream[(count + 7) // 8 :]
+        found.append(key(count, int.from_bytes(own, "little") % 2**count))
+    return found
+
+
 class Host:
     """The C driver, and the bare registers beside it."""
 
@@ -100,7 +114,7 @@ class Host:
 
     def result(self):
         self.call("idle")
-        return self.read(REGS.REG_STATUS) >> REGS.STATUS_RESULT_SHIFT
+        return (self.read(REGS.REG_STATUS) & REGS.STATUS_RESULT_MASK) >> REGS.STATUS_RESULT_SHIFT
 
     def outputs(self, size):
         words = (self.read(REGS.REG_OUTPUT + at) for at in range(0, size, 4))

@@ -24,6 +24,7 @@ isocore_verilated_bus<Vtop>* bus;
 std::deque<uint8_t> pool;
 std::string draws, upset;
 long accesses, upset_at;
+size_t sampled;  // since the last command
 
 bool upset_is(const char* kind) { return upset == kind && accesses >= upset_at; }
 
@@ -52,6 +53,9 @@ uint32_t read_register(void*, uint32_t offset) {
 void write_register(void*, uint32_t offset, uint32_t value) {
   before_access();
   bus->write(offset, value);
+#ifdef ISOCORE_DRAW_CYCLES
+  if (offset == ISOCORE_REG_COMMAND) sampled = 0;
+#endif
 }
 
 Bytes next_value(std::istream& words) {
@@ -96,6 +100,34 @@ long call(const std::string& name, std::istream& words, Bytes& out) {
     out.assign(CRYPTO_BYTES, kUntouched);
     const Bytes ct = next_value(words), sk = next_value(words);
     return crypto_kem_dec(out.data(), ct.data(), sk.data());
+  }
+#endif
+#ifdef ISOCORE_DRAW_CYCLES
+  if (name == "noise") {
+    const Bytes data = next_value(words);
+    bus->noise = [data] {
+      const size_t at = sampled++ % (8 * data.size());
+      return data[at / 8] >> at % 8 & 1;
+    };
+    return 0;
+  }
+  // Each further word is x<HEX>, or the size of a piece to draw.
+  if (name == "draw") {
+    unsigned operation, size;
+    words >> operation >> size;
+    out.assign(size, kUntouched);
+    std::deque<Bytes> given;
+    std::vector<isocore_input> inputs;
+    for (size_t drawn; !(words >> std::ws).eof();) {
+      if (words.peek() == 'x') {
+        given.push_back(next_value(words));
+        inputs.push_back({given.back().data(), given.back().size()});
+      } else if (words >> drawn) {
+        inputs.push_back({isocore_draw, drawn});
+      }
+    }
+    const isocore_output output = {out.data(), out.size()};
+    return isocore_run(operation, inputs.data(), inputs.size(), &output, 1);
   }
 #endif
 #ifdef ISOCORE_REG_LOAD_DATA
@@ -155,7 +187,7 @@ long call(const std::string& name, std::istream& words, Bytes& out) {
   if (name == "poke") {
     uint32_t offset;
     words >> offset;
-    for (uint32_t value; words >> value;) bus->write(offset, value);
+    for (uint32_t value; words >> value;) write_register(nullptr, offset, value);
     return 0;
   }
   if (name == "wait") {

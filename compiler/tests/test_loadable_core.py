@@ -71,7 +71,7 @@ def test_the_c_driver_names_what_is_wrong_with_a_program(host):
         body = program[: 4 * place] + word.to_bytes(4, "little") + program[4 * place + 4 : -4]
         return body + zlib.crc32(body).to_bytes(4, "little")
 
-    range_size, word_count = 5 + 4 + 2, 5 + stream.words_of(program)[4]
+    range_size, word_count = 5 + 4 + 17 + 2, 5 + stream.words_of(program)[4]
     for data, error in (
         (program[:-4], DAMAGED),
         (program[:16], DAMAGED),

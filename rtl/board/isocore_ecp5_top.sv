@@ -47,11 +47,24 @@ module isocore_ecp5_top #(
   // With a register of its own, the LED's pin does not pull the reset to the edge of the chip.
   assign led_o = steady_q[4];
 
+`ifdef ISOCORE_RANDOM
+  logic noise;
+
+  isocore_ecp5_rings u_rings (
+      .clk_i  (clk),
+      .rst_ni (steady_q[3]),
+      .noise_o(noise)
+  );
+
+`endif
   isocore_serial_top #(
       .BitCycles(BitCycles)
   ) u_serial (
       .clk_i (clk),
       .rst_ni(steady_q[3]),
+`ifdef ISOCORE_RANDOM
+      .noise_i(noise),
+`endif
       .rx_i,
       .tx_o
   );

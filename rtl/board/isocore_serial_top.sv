@@ -4,6 +4,9 @@ module isocore_serial_top #(
 ) (
     input  logic clk_i,
     input  logic rst_ni,  // synchronous, for two cycles or more
+`ifdef ISOCORE_RANDOM
+    input  logic noise_i, // a raw sample in each cycle
+`endif
     input  logic rx_i,    // the serial line from the host; it may be asynchronous
     output logic tx_o     // the serial line to the host
 );
@@ -53,6 +56,9 @@ module isocore_serial_top #(
       .clk_i,
       .rst_ni,
       .zeroize_i    (1'b0),
+`ifdef ISOCORE_RANDOM
+      .noise_i,
+`endif
       .irq_o        (unused_irq),
       .s_axi_awvalid(write_valid),
       .s_axi_awready(write_ready),

@@ -33,6 +33,12 @@ module isocore_supervisor
     output logic       wiping_o,      // the boot ROMs take the place of the program
 
 `endif
+`ifdef ISOCORE_RANDOM
+    input logic holds_i,    // the start that is accepted must wait for its noise
+    input logic drawing_i,  // it is waiting
+    input logic drawn_i,    // it may now run
+
+`endif
     input  logic                   tags_match_i,  // two cycles after units_rst_no is low
     input  logic                   scanning_i,    // the inputs are not yet known to be complete
     input  logic                   missing_i,     // an input byte was not written
@@ -62,7 +68,11 @@ module isocore_supervisor
   state_t state_d, state_q;
   logic asked, faulted, missing, stop, pauses, unused_issued;
 
+`ifdef ISOCORE_RANDOM
+  assign busy_o = running_i || scanning_i || state_q.wiping || drawing_i;
+`else
   assign busy_o = running_i || scanning_i || state_q.wiping;
+`endif
   // A compiled operation outlasts the scan, but an edited one may not.
   assign done_o = state_q.done && !scanning_i;
   assign status_o = state_q.status;
@@ -84,7 +94,11 @@ module isocore_supervisor
 `else
   assign accepted_o = asked && state_q.roms_good;
 `endif
+`ifdef ISOCORE_RANDOM
+  assign run_o = (accepted_o && !holds_i) || drawn_i || (state_q.deciding && state_q.roms_good);
+`else
   assign run_o = accepted_o || (state_q.deciding && state_q.roms_good);
+`endif
   assign faulted = fault_i && !state_q.stopping;
   assign missing = missing_i && !state_q.stopping;
 `ifdef ISOCORE_LOADABLE
@@ -124,7 +138,11 @@ module isocore_supervisor
     if (stop || state_q.stopping) begin
       state_d.wiping = 1'b1;
       {state_d.done, state_d.status, state_d.released} = '0;
+`ifdef ISOCORE_RANDOM
+    end else if (run_o || accepted_o) begin
+`else
     end else if (run_o) begin
+`endif
       {state_d.done, state_d.status, state_d.released} = '0;
     end else if (state_q.deciding) begin
       state_d.wiping = 1'b0;

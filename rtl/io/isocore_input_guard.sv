@@ -25,6 +25,9 @@ module isocore_input_guard
     input  logic [7:0] operation_i,
 `endif
     input  logic       feeds_i,      // it needs a piece of a message instead
+`ifdef ISOCORE_RANDOM
+    output logic [BufferBits-1:0] last_byte_o,  // of the inputs, while scanning
+`endif
     output logic       scanning_o,   // the inputs are not yet known to be complete
     output logic       missing_o     // only while scanning
 );
@@ -50,6 +53,9 @@ module isocore_input_guard
   assign last_lanes = ~(4'b1110 << state_q.last_lane);
   assign scanning_o = state_q.reading || state_q.needed[0] || state_q.missing;
   assign missing_o = state_q.missing;
+`ifdef ISOCORE_RANDOM
+  assign last_byte_o = BufferBits'({state_q.last_word, state_q.last_lane});
+`endif
 
   for (genvar k = 0; k < 4; k++) begin : gen_lane
     isocore_ram #(

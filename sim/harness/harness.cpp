@@ -7,6 +7,9 @@
 #ifdef ISOCORE_LOADABLE
 // The line    load x<HEX>    loads a program, and has no answer.
 #endif
+#ifdef ISOCORE_RANDOM
+// The line    draw CHOICE x<HEX>    gives the next start its draw_i, and its samples of noise.
+#endif
 // Any other line ends the simulator, and so does a failed assertion.
 
 #include <cstdint>
@@ -14,6 +17,9 @@
 #include <iostream>
 #include <sstream>
 #include <string>
+#ifdef ISOCORE_RANDOM
+#include <vector>
+#endif
 
 #include "Vtop.h"
 #include "verilated.h"
@@ -46,6 +52,9 @@ class Bench {
     core_.start_i = core_.zeroize_i = core_.input_write_i = core_.rst_ni = 0;
 #ifdef ISOCORE_LOADABLE
     core_.load_i = core_.lock_i = core_.program_write_i = 0;
+#endif
+#ifdef ISOCORE_RANDOM
+    core_.draw_i = core_.noise_i = 0;
 #endif
     tick();
     core_.rst_ni = 1;
@@ -93,6 +102,19 @@ class Bench {
   }
 
 #endif
+#ifdef ISOCORE_RANDOM
+  void draw(const std::string& line) {
+    std::string word;
+    unsigned choice = 0;
+    std::istringstream(line) >> word >> choice >> word;
+    core_.draw_i = choice;
+    for (size_t at = 1; at < word.size(); at += 2) {
+      const unsigned byte = std::stoul(word.substr(at, 2), nullptr, 16);
+      for (int bit = 0; bit < 8; bit++) samples_.push_back(byte >> bit & 1);
+    }
+  }
+
+#endif
   void write(const std::string& hex) {
     core_.input_write_i = 1;
     for (size_t byte = 0; 2 * byte < hex.size(); byte++) {
@@ -111,8 +133,15 @@ class Bench {
     do {
       counted_tick();
       core_.start_i = 0;
+#ifdef ISOCORE_RANDOM
+      core_.draw_i = 0;
+      core_.noise_i = cycles < samples_.size() && samples_[cycles];
+#endif
       if (++cycles % kProgressCycles == 0) std::cout << "@progress " << cycles << std::endl;
     } while (!core_.done_o && cycles < limit);
+#ifdef ISOCORE_RANDOM
+    samples_.clear();
+#endif
     if (!core_.done_o) {
       std::cout << "@timeout" << std::endl;
       return;
@@ -164,6 +193,9 @@ class Bench {
 
   VerilatedContext& context_;
   Vtop core_;
+#ifdef ISOCORE_RANDOM
+  std::vector<bool> samples_;
+#endif
 #if VM_TRACE
   Trace trace_;
   uint64_t first_ = 0, end_ = 0;
@@ -192,6 +224,10 @@ int main(int argc, char** argv) {
     for (std::string line; std::getline(std::cin, line);) {
       if (line == "zeroize") {
         bench.zeroize();
+#ifdef ISOCORE_RANDOM
+      } else if (line.rfind("draw ", 0) == 0) {
+        bench.draw(line);
+#endif
 #ifdef ISOCORE_LOADABLE
       } else if (line.rfind("load x", 0) == 0) {
         bench.load(line.substr(6));

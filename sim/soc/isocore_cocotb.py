@@ -5,6 +5,7 @@ await driver.identify()
 keys = await driver.run("sike-keygen", s=..., skb=...)
 """
 
+from collections.abc import Collection
 from typing import Any
 
 import isocore_build as build
@@ -18,9 +19,11 @@ ALL_EVENTS = (
 )
 
 
-def _require_in_range(operation: str, packed: bytes) -> None:
+def _require_in_range(operation: str, packed: bytes, drawn: Collection[str] = ()) -> None:
     for name, offset, size, below_p, bias, most in build.RANGES[operation]:
         data, step = packed[offset : offset + size], build.ELEMENT_BYTES
+        if name in drawn:
+            continue
         if below_p:
             numbers = (data[at : at + step] for at in range(0, size, step))
             if any(int.from_bytes(number, "little") >= build.PRIME for number in numbers):
@@ -44,12 +47,15 @@ class Driver(BusDriver):
             raise ValueError(f"unknown operation {name!r}; choose from {list(build.OPERATIONS)}")
         expected = build.OPERATIONS[name]["inputs"]
         messages = build.OPERATIONS[name]["messages"]
+        draws = list(build.OPERATIONS[name]["draws"])
+        drawn = [key for key in draws if key not in inputs]
+        inputs |= {key: bytes(expected[key]) for key in drawn}
         sizes = {key: 0 if key in messages else len(value) for key, value in inputs.items()}
         if sizes != expected:
             raise ValueError(f"{name} takes these bytes: {expected}, not {sizes}")
         packed = b"".join(inputs[key] for key in expected)
-        _require_in_range(name, packed)
-        await self.launch(name, packed)
+        _require_in_range(name, packed, drawn)
+        await self.launch(name, packed, sum(1 << draws.index(key) for key in drawn))
 
     async def run(self, name: str, /, **inputs: bytes) -> dict[str, bytes]:
         operation = build.OPERATIONS.get(name, {})

@@ -49,7 +49,12 @@ Bytes drawn(size_t size) {
 void check_cycles(unsigned operation) {
   const unsigned cycles = bus->read(ISOCORE_REG_CYCLES), expected = kOperations[operation].cycles;
   std::printf("operation %u took %u cycles\n", operation, cycles);
+#ifdef ISOCORE_RANDOM
+  require(expected == 0 || cycles == expected || cycles == expected + ISOCORE_DRAW_CYCLES,
+          "the cycles are not the compiler's");
+#else
   require(expected == 0 || cycles == expected, "the cycles are not the compiler's");
+#endif
   require(bus->read(ISOCORE_REG_OUTPUT) == 0, "an output is still readable");
 }
 

@@ -5,6 +5,10 @@
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
+#ifdef ISOCORE_RANDOM
+#include <functional>
+#include <random>
+#endif
 
 #include "isocore_driver.h"
 
@@ -18,7 +22,15 @@ class isocore_verilated_bus {
     reset();
   }
 
+#ifdef ISOCORE_RANDOM
+  // Gives noise_i in each cycle. It is the operating system's, unless you set another.
+  std::function<bool()> noise = system_noise;
+
+#endif
   void tick() {
+#ifdef ISOCORE_RANDOM
+    top_.noise_i = noise();
+#endif
     top_.clk_i = 0;
     top_.eval();
     top_.clk_i = 1;
@@ -67,6 +79,15 @@ class isocore_verilated_bus {
  private:
   static constexpr int kLongestWait = 16;
 
+#ifdef ISOCORE_RANDOM
+  static bool system_noise() {
+    static std::random_device source("/dev/urandom");
+    static uint32_t bits, count;
+    bits = count++ % 32 == 0 ? source() : bits >> 1;
+    return bits & 1;
+  }
+
+#endif
   static void fail(const char* what, uint32_t offset) {
     std::fprintf(stderr, "FAIL: %s at 0x%05x\n", what, static_cast<unsigned>(offset));
     std::exit(1);

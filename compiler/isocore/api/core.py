@@ -19,6 +19,7 @@ from isocore.params.primes import Params
 from isocore.reports.leakage import sets as input_sets
 from isocore.run import kat, runner
 from isocore.run.backends import Target
+from isocore.run.draws import Supply
 from isocore.run.job import Result, Run
 from isocore.run.saving import saving
 from isocore.run.serial import remote
@@ -111,6 +112,7 @@ class Core:
         backend: str | None = None,
         *,
         check: bool = False,
+        noise: bytes | None = None,
         save: PathName | None = None,
         waves: PathName | None = None,
         waves_cycles: tuple[int, int] | list[int] | None = None,
@@ -118,11 +120,18 @@ class Core:
         baud: int | None = None,
         port_timeout: float | None = None,
     ) -> Result:
-        """Runs an operation or an exchange. A secret or a seed that is left out is drawn."""
+        """Runs an operation or an exchange. A secret or a seed that is left out is drawn.
+
+        `noise` is a recording for a core with a random source, in the place of the system's.
+        """
+        if noise is not None and not self.target.noise:
+            raise InputError("--noise needs a core that was built with --random")
+        if noise is not None and port is not None:
+            raise InputError("a board has its own noise, so --port takes no --noise")
         span = _span("waves_cycles", waves_cycles)
         board = optional_path(port), baud, port_timeout
         choice = runner.choose(backend, *board, check, optional_path(waves), span)
-        job = Run(self.target, operation, inputs or {})
+        job = Run(self.target, operation, inputs or {}, Supply(noise))
         with nullcontext() if save is None else saving(as_path(save)) as store:
             with self._runner.opened(choice) as opened:
                 result = job.on(opened)

@@ -13,9 +13,10 @@ from isocore.cli.design import Json, Source, with_design
 from isocore.design.options import Options
 from isocore.design.timing import needs_inputs
 from isocore.host.errors import InputError
+from isocore.host.files import read_bytes
 from isocore.run.backends import BACKENDS
 from isocore.run.harness import Waves
-from isocore.run.inputs import parse_assignments
+from isocore.run.inputs import MAX_RAW_BYTES, parse_assignments
 from isocore.run.job import Result
 from isocore.run.kat import operation_for
 from isocore.run.runner import DEFAULT_BACKEND
@@ -92,6 +93,9 @@ def run(
     check: Annotated[
         bool, typer.Option("--check", help="Compare plain, model and rtl, value by value.")
     ] = False,
+    noise: Annotated[
+        Path | None, _option("FILE", "With --random: recorded samples, eight to a byte.")
+    ] = None,
     waves: Annotated[Path | None, _option("FILE", "Write a .fst or .vcd trace.")] = None,
     waves_cycles: Annotated[
         str | None, _option("FIRST:END", "The cycles to trace.", f"{Waves.first}:{Waves.end}")
@@ -107,6 +111,7 @@ def run(
                 inputs,
                 backend,
                 check=check,
+                noise=read_bytes(noise, "the noise", MAX_RAW_BYTES) if noise else None,
                 save=save,
                 waves=waves,
                 waves_cycles=parse_span(waves_cycles, BAD_WAVES_CYCLES),

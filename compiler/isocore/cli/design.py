@@ -67,6 +67,8 @@ DESIGN: dict[str, Any] = {
     "prefix": ("Starts module names and C symbols.", str, "NAME"),
     "loadable": "Keep the program in RAM, for the host to load.",
     "onto": ("Compile for the hardware of this loadable build.", Path, "FOLDER"),
+    "random": "Draw secrets and seeds on the core, from the port noise_i.",
+    "entropy": ("The least that a sample of noise is assumed to have.", float, "BITS"),
 }
 TECHNIQUES: dict[str, Any] = {
     "strategy": (f"{_one_of([*planning.METHODS, 'a file from `strategy`'])}.", list[str], "NAME"),

@@ -19,6 +19,7 @@ from isocore.emit.prefix import renamed, renamed_files
 from isocore.emit.switches import switches_of
 from isocore.host import cache
 from isocore.ir.signature import Exchange
+from isocore.lang.drawing import draws
 from isocore.machine import stream
 from isocore.params import parameter_file
 
@@ -44,7 +45,9 @@ def _operations(recipe: Recipe) -> list[dict[str, Any]]:
             inputs = recipe.program.operations[trace.name].inputs(recipe.params)
         figures["cycles"] = None if figures["branches"] else figures["cycles"]
         figures["inputs"] = [asdict(spec) for spec in inputs]
-        figures["outputs"] = trace.output_sizes
+        figures["draws"] = draws(inputs) if recipe.noise else {}
+        own_outputs = len(trace.output_sizes) - any(figures["draws"].values())
+        figures["outputs"] = dict(list(trace.output_sizes.items())[:own_outputs])
     return operations
 
 
@@ -85,7 +88,7 @@ def _contents(recipe: Recipe) -> dict[str, bytes]:
     from isocore.design import hardware_record, manifest  # slow to import
 
     compiled, prefix, operations = recipe.compiled, recipe.prefix, _operations(recipe)
-    sizes = [trace.inputs.size for trace in compiled.traces]
+    sizes = [sum(spec["size"] for spec in entry["inputs"]) for entry in operations]
     files, build_id = _hardware(recipe, sizes)
     roms = [renamed(name, prefix) for name in ROM_IMAGES]
     tags = [int(files[name].split()[-1], 16) for name in roms]
@@ -97,6 +100,7 @@ def _contents(recipe: Recipe) -> dict[str, bytes]:
         recipe.chosen_protocols,
         recipe.core.harden,
         operations,
+        noise=recipe.noise,
     )
     if recipe.loadable:
         about = tags[0], soc.features(facts), loadable.driver_notes(facts), sizes
@@ -123,6 +127,7 @@ def _contents(recipe: Recipe) -> dict[str, bytes]:
         "rom_tags": tags,
         "boot_words": compiled.image.hardware.boot_words,
         "program_id": stream.program_id(program) if program else None,
+        "noise": recipe.noise and asdict(recipe.noise),
         "files": {name: cache.digest(data) for name, data in files.items()},
     }
     return files | {MANIFEST: manifest.made(fields).text().encode()}

@@ -166,6 +166,7 @@ class Build:
             techniques = Techniques(**among(Techniques, settings))
             others = record.effort, record.protocols, program, record.prefix, record.degree
             recipe = Recipe(self.params, core, techniques, *others, loadable=record.loadable)
-            return replace(recipe, onto=self.base()) if record.onto else recipe
+            base = self.base() if record.onto else None
+            return replace(recipe, onto=base, noise=self.image.hardware.noise)
         except InputError as error:
             raise InputError(f"{self.folder / MANIFEST} is damaged: {error}") from None

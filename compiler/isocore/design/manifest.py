@@ -26,9 +26,11 @@ from isocore.emit.prefix import require_prefix
 from isocore.host.errors import InputError
 from isocore.host.files import read_text
 from isocore.ir.signature import Exchange, Form, Input, Round, Signature
+from isocore.lang.drawing import MOST_DRAWS
 from isocore.lang.operations import MAX_INPUT_BYTES, NAME
 from isocore.machine.cores import MAX_ROM_WORDS
 from isocore.machine.image import Image
+from isocore.machine.noise import WINDOW, Noise
 from isocore.params import parameter_file
 from isocore.params.key_space import Batch, KeyForm
 
@@ -83,6 +85,8 @@ class Settings(_Record):
     degree: int | None
     loadable: bool = False
     onto: Digest | None = None  # of the hardware's files, if an earlier build made them
+    random: bool = False
+    entropy: float | None = None
 
 
 class RecipeRecord(Settings):
@@ -146,11 +150,14 @@ class OperationRecord(_Record):
     isogenies: tuple[IsogenyRecord, ...]
     inputs: tuple[InputRecord, ...]
     outputs: dict[Name, NonNegativeInt]  # each one's size
+    draws: dict[str, bool] = {}  # the inputs that the core can draw, and whether it releases each
 
     @model_validator(mode="after")
     def _has_its_cycles(self) -> Self:
         if self.cycles is None and not self.branches:
             raise ValueError("only an operation that branches may lack its cycles")
+        if len(self.draws) > MOST_DRAWS or self.draws.keys() - {spec.name for spec in self.inputs}:
+            raise ValueError("what it draws is not among its inputs")
         return self
 
     def signature(self) -> Signature:
@@ -181,6 +188,13 @@ class RoutineRecord(_Record):
     sums: NonNegativeInt
 
 
+class NoiseRecord(_Record):
+    entropy: float
+    samples: Annotated[int, Field(ge=WINDOW, le=1 << 18, multiple_of=WINDOW)]
+    repeat_cutoff: PositiveInt
+    share_cutoff: PositiveInt
+
+
 class Used(_Record):
     registers: NonNegativeInt
     rom_words: PositiveInt
@@ -201,6 +215,7 @@ class Manifest(_Record):
     rom_tags: tuple[NonNegativeInt, NonNegativeInt] | None  # the images' last words, if tagged
     boot_words: Annotated[int, Field(ge=0, le=MAX_ROM_WORDS)] = 0  # if it is loadable
     program_id: Digest | None = None
+    noise: NoiseRecord | None = None
     files: dict[FileName, Digest]  # as the build wrote them
 
     @model_validator(mode="after")
@@ -217,7 +232,9 @@ class Manifest(_Record):
 
     def image(self, words: Sequence[int] = (), constants: Sequence[int] = ()) -> Image:
         image = hardware_record.read(dict(self), words, constants)
-        return replace(image, hardware=replace(image.hardware, boot_words=self.boot_words))
+        noise = Noise(**dict(self.noise)) if self.noise else None
+        hardware = replace(image.hardware, boot_words=self.boot_words, noise=noise)
+        return replace(image, hardware=hardware)
 
     def text(self) -> str:
         return self.model_dump_json(indent=1) + "\n"

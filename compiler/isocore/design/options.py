@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, fields
+from numbers import Real
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,7 @@ from isocore.host.files import from_home
 from isocore.ir.signature import Exchange
 from isocore.lang.operations import Operation
 from isocore.machine.cores import CoreOptions, usual_core
+from isocore.machine.noise import DEFAULT_ENTROPY, Noise
 from isocore.params import parameter_file
 from isocore.params.primes import CsidhPrime, built_in, with_bound
 from isocore.protocols.catalog import default_protocols
@@ -30,6 +32,8 @@ _RECIPE_OPTIONS = ("effort", "prefix", "degree", "loadable")
 _HARDWARE_OPTIONS = {field.name for field in fields(CoreOptions)} - {"harden"} | {
     "prefix",
     "loadable",
+    "random",
+    "entropy",
 }
 
 
@@ -56,6 +60,8 @@ class Options:
     prefix: str | None = None
     loadable: bool | None = None
     onto: Source | None = None
+    random: bool | None = None
+    entropy: float | None = None
     strategy: Source | Sequence[Source] | None = None
     batch: int | None = None
     overlap: bool | None = None
@@ -110,7 +116,7 @@ class Options:
     def _differing(self, built: Build) -> list[str]:
         """The options that ask for anything but what the folder already is."""
         recipe = built.recipe(with_program=False)
-        found = {"loadable": False} | recipe.settings
+        found = {"loadable": False, "random": False} | recipe.settings
         found |= {
             "protocol": recipe.protocols or ("none",),
             "bound": recipe.params.bound if isinstance(recipe.params, CsidhPrime) else None,
@@ -155,8 +161,14 @@ class Options:
             program_file=file,
             declarations=() if file else program,
             onto=base.base() if base else None,
+            noise=base.image.hardware.noise if base else self._noise(),
             **{name: given[name] for name in _RECIPE_OPTIONS if name in given},
         )
+
+    def _noise(self) -> Noise | None:
+        if not self.random and self.entropy is not None:
+            raise InputError("--entropy would change nothing: it is for --random")
+        return Noise.design(self.given.get("entropy", DEFAULT_ENTROPY)) if self.random else None
 
     def _hardware_of(self, base: Build, p: int) -> dict[str, Any]:
         """The options that `--onto` settles."""
@@ -218,6 +230,12 @@ def _integer(value: Any) -> int:
     return number
 
 
+def _real(value: Any) -> float:
+    if isinstance(value, bool) or not isinstance(value, Real):
+        raise TypeError
+    return float(_integer(value) if isinstance(value, int) else value)
+
+
 def _path(value: Any) -> str:
     return str(_exactly(str)(os.fspath(value)))
 
@@ -257,6 +275,7 @@ def _tile(value: Any) -> tuple[int, int]:
 _Rule = tuple[Callable[[Any], Any], str]
 _BY_TYPE: dict[object, _Rule] = {
     int | None: (_integer, "an integer of at most 64 bits"),
+    float | None: (_real, "a number"),
     bool | None: (_exactly(bool), "True or False"),
     str | None: (_exactly(str), "a string"),
 }

@@ -18,6 +18,7 @@ from isocore.host import progress
 from isocore.host.errors import InputError
 from isocore.lang.audit import Doubt
 from isocore.lang.context import Overflow
+from isocore.lang.drawing import with_draws
 from isocore.lang.operations import Operation, Replacement
 from isocore.machine.cores import (
     MAX_REGISTERS,
@@ -27,6 +28,7 @@ from isocore.machine.cores import (
     configure,
     usual_digit_bits,
 )
+from isocore.machine.noise import DEFAULT_ENTROPY, Noise
 from isocore.params.primes import Params
 from isocore.protocols import sike_compressed
 from isocore.protocols.catalog import Program, default_protocols, gather
@@ -49,6 +51,7 @@ class Recipe:
     declarations: tuple[object, ...] = ()  # a program that was made in Python, with no file
     loadable: bool = False
     onto: Base | None = None  # loadable hardware that is already built
+    noise: Noise | None = None  # the random source
     # Options that the user gave, of which only the compile can tell whether they have a use.
     insisted: frozenset[str] = field(default=frozenset(), compare=False)
 
@@ -91,7 +94,8 @@ class Recipe:
         """Each option's value, but for the prime, the protocols and the program."""
         own = {"effort": self.effort, "prefix": self.prefix, "degree": self.degree}
         # Sweep tables store a digest of these, so the later options show only if they are used.
-        later = {"loadable": self.loadable, "onto": self.onto and self.onto.digest}
+        later: dict[str, Any] = {"loadable": self.loadable, "onto": self.onto and self.onto.digest}
+        later |= {"random": bool(self.noise), "entropy": self.noise and self.noise.entropy}
         used = {name: value for name, value in later.items() if value}
         return vars(self.core) | vars(self.techniques) | own | used
 
@@ -121,15 +125,22 @@ class Recipe:
         with self.running():
             return self._gathered(self.techniques, self.declared)
 
+    def as_compiled(self, operation: Operation) -> Operation:
+        """On a core with a random source, it takes a draw too. Call this while `running`."""
+        if self.noise is None:
+            return operation
+        return with_draws(operation, operation.inputs(self.params), self.noise.seed_bytes)
+
     def _doubts(self, program: Program, techniques: Techniques) -> dict[str, Doubt]:
         """For each operation that runs any of the user's code."""
 
         def again(name: str) -> Operation:
             if self.program_file is None:
-                return program.operations[name]
+                return self.as_compiled(program.operations[name])
             fresh = Loaded(self.program_file)
             with fresh.modules.visible():
                 twin = self._gathered(techniques, fresh.declarations).operations[name]
+                twin = self.as_compiled(twin)
             return replace(twin, function=fresh.bound(twin.function))
 
         lines = {item.name: item.line for item in self.declared if isinstance(item, Operation)}
@@ -148,11 +159,13 @@ class Recipe:
         with one_thread, self.running():
             for techniques in self.techniques.narrowing():
                 program = self._gathered(techniques, self.declared)
-                operations = list(program.operations.values())
+                operations = list(map(self.as_compiled, program.operations.values()))
                 doubts = self._doubts(program, techniques)
                 try:
                     how = self.effort, progress.report, doubts, techniques.overlap, fitting
-                    return compile_operations(self.params, core, operations, *how)
+                    compiled = compile_operations(self.params, core, operations, *how)
+                    hardware = replace(compiled.image.hardware, noise=self.noise)
+                    return replace(compiled, image=replace(compiled.image, hardware=hardware))
                 except Overflow as error:
                     overflow = error
                     if overflow.operation not in program.narrowable:
@@ -164,8 +177,8 @@ def defaults(core: str = CoreOptions.core) -> dict[str, Any]:
     """Each option's default on a core, by its keyword."""
     values = vars(CoreOptions(core)) | vars(Techniques())
     preset = {name: getattr(PRESETS[core], name) for name, value in values.items() if value is None}
-    own = {"effort": DEFAULT_EFFORT, "prefix": DEFAULT_PREFIX, "degree": None, "loadable": False}
-    return values | preset | own
+    own = {"effort": DEFAULT_EFFORT, "prefix": DEFAULT_PREFIX, "degree": None}
+    return values | preset | own | {"loadable": False, "random": False, "entropy": DEFAULT_ENTROPY}
 
 
 def among(kind: Any, options: Mapping[str, Any]) -> dict[str, Any]:

@@ -6,14 +6,14 @@ from isocore.backend.loadable import boot_image
 from isocore.design import soc
 from isocore.emit import packages, roms
 from isocore.emit.prefix import DEFAULT_PREFIX
-from isocore.emit.switches import LOADABLE, resolved, switches_of
+from isocore.emit.switches import LOADABLE, RANDOM, resolved, switches_of
 from isocore.host import cache
 from isocore.machine.image import Image
 
 ROM_IMAGES = ("program.hex", "constants.hex")
 PROGRAM_PACKAGE = "_program_pkg.sv"  # after the prefix
 PROGRAM_FILE = "program.bin"  # of a loadable build
-SWITCHED_FOLDERS = {"rtl/loadable/": LOADABLE}
+SWITCHED_FOLDERS = {"rtl/loadable/": LOADABLE, "rtl/random/": RANDOM}
 
 
 def rtl_sources(switches: Collection[str] = ()) -> dict[str, str]:
@@ -35,11 +35,11 @@ def core_files(image: Image, input_sizes: Sequence[int]) -> dict[str, str]:
     if hardware.is_loadable:
         # A load is held to the tag, so it must tell this hardware from any with the same wipe.
         image = boot_image(hardware)
-        tags = roms.tags_of(image, config)
-        about_roms = roms.boot_package(tags, hardware.boot_words)
+        tags = roms.tags_of(image, config, repr(hardware.noise))
+        about_roms = roms.boot_package(tags, hardware.boot_words, hardware.noise)
     else:
         tags = roms.tags_of(image)
-        about_roms = roms.program_package(tags, input_sizes)
+        about_roms = roms.program_package(tags, input_sizes, hardware.noise)
     return {
         "rtl/isocore_config_pkg.sv": config,
         "rtl/isocore_isa_pkg.sv": packages.isa_package(hardware),

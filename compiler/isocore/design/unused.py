@@ -11,6 +11,7 @@ from typing import Any
 from isocore.chains.chain import ChainRecord
 from isocore.design.recipe import Recipe, among
 from isocore.host.errors import InputError
+from isocore.lang.drawing import draws
 from isocore.machine.cores import PRESETS
 from isocore.machine.image import Image
 
@@ -76,6 +77,11 @@ def require_used(recipe: Recipe, image: Image) -> None:
     """For the options whose use shows only once the program is compiled."""
     if "serial_hash" in recipe.insisted and not image.sizes.hashes:
         raise _refusal("serial_hash", "this build hashes nothing, so it has no hash unit")
+    if recipe.noise and not recipe.loadable:
+        with recipe.running():
+            inputs = [each.inputs(recipe.params) for each in recipe.program.operations.values()]
+        if not any(map(draws, inputs)):
+            raise _refusal("random", "no operation of this build takes a key or a seed")
     if recipe.has_own_program:
         notes = (note for trace in recipe.compiled.traces for note in trace.annotations)
         if not any(isinstance(note, ChainRecord) for note in notes):

@@ -4,9 +4,12 @@ import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 from isocore.host import templates
+from isocore.lang.drawing import MOST_DRAWS
+from isocore.machine.noise import Noise
 from isocore.params.primes import Params
 
 UNBOUNDED = 0
@@ -24,6 +27,7 @@ class Facts:
     protocols: Sequence[str]
     hardened: bool
     operations: Sequence[Mapping[str, Any]]  # as in the manifest
+    noise: Noise | None = None
 
 
 class Range(NamedTuple):
@@ -73,6 +77,9 @@ def operation_table(operations: Iterable[Mapping[str, Any]]) -> dict[str, dict[s
             "cycles": _cycles(entry),
             "messages": _named(entry, "message"),
             "claims": _named(entry, "claim"),
+            "draws": {
+                name: int(is_released) for name, is_released in entry.get("draws", {}).items()
+            },
         }
         for number, entry in enumerate(operations)
     }
@@ -99,6 +106,18 @@ def build_package(facts: Facts) -> str:
     return render("build_pkg.sv", facts=facts)
 
 
+def draw_rows(facts: Facts) -> list[list[int]]:
+    """By operation: the bytes of its released keys, and each drawn input's offset and size."""
+    rows = []
+    for entry in operation_table(facts.operations).values() if facts.noise else ():
+        sizes, draws = entry["inputs"], entry["draws"]
+        offsets = dict(zip(sizes, accumulate(sizes.values(), initial=0), strict=False))
+        places = [number for name in draws for number in (offsets[name], sizes[name])]
+        released = sum(sizes[name] for name in draws if draws[name])
+        rows.append([released, *places, *[0] * (2 * MOST_DRAWS - len(places))])
+    return rows
+
+
 def c_header(facts: Facts) -> str:
     return render(
         "build.h",
@@ -107,6 +126,7 @@ def c_header(facts: Facts) -> str:
         ranges=ranges_by_operation(facts),
         specs={op["name"]: {s["name"]: s for s in op["inputs"]} for op in facts.operations},
         prime_bytes=facts.params.p.to_bytes(facts.params.element_bytes, "little"),
+        draw_rows=draw_rows(facts),
         claim=_Macros(facts.prefix).claim,
     )
 

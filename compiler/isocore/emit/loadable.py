@@ -1,6 +1,13 @@
 """A loadable build's program, as the drivers need it."""
 
-from isocore.emit.integration import Facts, Range, operation_table, ranges_by_operation, render
+from isocore.emit.integration import (
+    Facts,
+    Range,
+    draw_rows,
+    operation_table,
+    ranges_by_operation,
+    render,
+)
 from isocore.machine.stream import words_of
 
 
@@ -12,7 +19,8 @@ def driver_notes(facts: Facts) -> list[int]:
     ]
     ranges = enumerate(ranges_by_operation(facts).values())
     limits = [(number, *limit[1:]) for number, own in ranges for limit in own]
-    return [int(word) for row in (*rows, *limits, [0] * len(Range._fields)) for word in row]
+    every = *rows, *draw_rows(facts), *limits, [0] * len(Range._fields)
+    return [int(word) for row in every for word in row]
 
 
 def c_header(facts: Facts, program: bytes) -> str:

@@ -70,7 +70,7 @@ def _constants(place: RegNode | MemNode) -> Iterator[tuple[str, int]]:
         elif field.width < 32:
             yield f"{name}_MASK", (1 << field.width) - 1 << field.low
             yield f"{name}_SHIFT", field.low
-        if (value := _constant(field)) is not None:
+        if field.width > 1 and (value := _constant(field)) is not None:
             yield name, value
         for member in field.get_property("encode") or ():
             yield f"{field.inst_name}_{member.name}".upper(), member.value

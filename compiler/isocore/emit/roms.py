@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from isocore.host.templates import render
 from isocore.machine.image import Image
+from isocore.machine.noise import Noise
 from isocore.machine.stream import MOST_NOTES
 
 MOST_TAG_BITS = 32
@@ -45,13 +46,13 @@ def rom_images(image: Image, tags: Tags) -> tuple[str, str]:
     )
 
 
-def program_package(tags: Tags, input_sizes: Sequence[int]) -> str:
+def program_package(tags: Tags, input_sizes: Sequence[int], noise: Noise | None = None) -> str:
     packed = sum(size << SIZE_BITS * number for number, size in enumerate(input_sizes))
     values = {"size_bits": SIZE_BITS, "table_bits": SIZE_BITS * len(input_sizes), "table": packed}
-    return render("isocore.emit", "program_pkg.sv", tags=tags, boot_words=0, **values)
+    return render("isocore.emit", "program_pkg.sv", tags=tags, boot_words=0, noise=noise, **values)
 
 
-def boot_package(tags: Tags, boot_words: int) -> str:
+def boot_package(tags: Tags, boot_words: int, noise: Noise | None) -> str:
     """A loadable core's, in the place of the last."""
-    values = {"boot_words": boot_words, "most_notes": MOST_NOTES}
+    values = {"boot_words": boot_words, "most_notes": MOST_NOTES, "noise": noise}
     return render("isocore.emit", "program_pkg.sv", tags=tags, **values)

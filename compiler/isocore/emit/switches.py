@@ -16,7 +16,7 @@ _DIRECTIVE = re.compile(r"[`#](ifdef|ifndef|if|else|endif)\b *(\w*)")
 
 
 def switches_of(hardware: Hardware) -> tuple[str, ...]:
-    return (LOADABLE,) if hardware.is_loadable else ()
+    return (LOADABLE,) * hardware.is_loadable + (RANDOM,) * bool(hardware.noise)
 
 
 def resolved(text: str, switches: Collection[str]) -> str:

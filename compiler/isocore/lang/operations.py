@@ -68,6 +68,12 @@ class Continuation:
     inputs: Mapping[str, Bytes]
     outputs: tuple[str, ...]  # this operation's names for that one's outputs
 
+    def inlined(self) -> dict[str, Bytes]:
+        """Its outputs, with the later operation traced anew, so that the two share no ROM."""
+        outputs = self.operation._run(_packed(self), None)
+        found = outputs.inlined() if isinstance(outputs, Continuation) else outputs
+        return dict(zip(self.outputs, found.values(), strict=True))
+
 
 def _encoded(name: str, output: Any, line: Line) -> Bytes:
     if isinstance(output, Bytes):

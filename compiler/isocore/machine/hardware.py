@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 from isocore.machine.cores import Core
 from isocore.machine.encoding import Encoding
+from isocore.machine.noise import Noise
 
 
 def index_bits(count: int) -> int:
@@ -37,6 +38,7 @@ class Hardware:
     # A loadable core has a boot ROM of so many words. Its other two memories are then RAMs, and
     # `sizes.operations` is only that of the program in them.
     boot_words: int = 0
+    noise: Noise | None = None  # its random source, if it has one
 
     @property
     def is_loadable(self) -> bool:

@@ -247,6 +247,8 @@ def run(
         if observer or watch
         else _Hurried(image, entry)
     )
+    if image.hardware.noise:  # unless the caller has added a draw, the start draws nothing
+        inputs = inputs.ljust(image.sizes.input_bytes, b"\0")
     machine.buffer[: len(inputs)] = inputs
     try:
         while (instruction := machine.advance()).op is not Op.HALT:

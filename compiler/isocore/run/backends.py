@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from isocore.design.builder import build
 from isocore.design.folder import Build
@@ -12,12 +12,17 @@ from isocore.host import progress, tools
 from isocore.host.errors import CheckError, InputError, unknown
 from isocore.ir.ops import Rejected
 from isocore.ir.signature import Exchange, Input
+from isocore.lang import drawing
 from isocore.machine.capacity import oversize
 from isocore.machine.cores import Core, configure
+from isocore.machine.image import Image
 from isocore.machine.isa import Status
+from isocore.machine.noise import Noise
 from isocore.model import model
+from isocore.model.interpreter import Observer
 from isocore.protocols.catalog import BROKEN, WARNING
 from isocore.run import harness
+from isocore.run.draws import NO_DRAW, Draw
 from isocore.run.serial import remote
 from isocore.run.serial.link import Port
 
@@ -33,8 +38,9 @@ class Answer(NamedTuple):
     cycles: int | None
 
 
-# Takes an operation's name and its packed inputs.
-Backend = Callable[[str, bytes], Answer]
+class Backend(Protocol):
+    def __call__(self, name: str, inputs: bytes, draw: Draw = NO_DRAW) -> Answer:
+        """Takes an operation's packed inputs. The keys that it draws come among the outputs."""
 
 
 class Target:
@@ -61,6 +67,11 @@ class Target:
         """Found without compiling."""
         source = self.design
         return source.core if isinstance(source, Build) else configure(self.params, source.core)
+
+    @property
+    def noise(self) -> Noise | None:
+        source = self.design
+        return source.image.hardware.noise if isinstance(source, Build) else source.noise
 
     @property
     def exchanges(self) -> Mapping[str, Exchange]:
@@ -109,27 +120,50 @@ def rejection(name: str, causes: Iterable[str]) -> Rejection:
     return Rejection(f"{name} rejected its input: {'; or '.join(causes)}".rstrip(": "))
 
 
-def unpack(build: Build, name: str, outcome: model.Outcome) -> Answer:
+def unpack(build: Build, name: str, outcome: model.Outcome, draw: Draw = NO_DRAW) -> Answer:
     if outcome.status == Status.REJECTED:
         raise rejection(name, build.figures[name]["rejections"])
     if outcome.status != Status.OK:
         meaning = next((f" ({known.name})" for known in Status if known == outcome.status), "")
         raise CheckError(f"{name} ended with status {outcome.status}{meaning}")
-    return Answer(build.outputs(name, outcome.output), outcome.cycles)
+    signature, draws = build.signatures[name], build.figures[name]["draws"]
+    keys = draw.keys(signature.inputs, draws, outcome.output[sum(signature.outputs.values()) :])
+    return Answer(_with_keys(build.outputs(name, outcome.output), keys), outcome.cycles)
 
 
-def run_plain(recipe: Recipe, name: str, inputs: bytes) -> Answer:
+def _with_keys(outputs: dict[str, bytes], keys: dict[str, bytes]) -> dict[str, bytes]:
+    if clash := outputs.keys() & keys.keys():
+        raise InputError(f"{min(clash)} is an output too, so give it as an input")
+    return keys | outputs
+
+
+def run_plain(recipe: Recipe, name: str, inputs: bytes, draw: Draw = NO_DRAW) -> Answer:
     progress.report(f"{name} on plain integers")
     try:
         with recipe.running():
-            return Answer(recipe.program.operations[name].evaluate(recipe.params, inputs), None)
+            operation, params = recipe.program.operations[name], recipe.params
+            if not draw.choice:
+                return Answer(operation.evaluate(params, inputs), None)
+            size, specs = operation.input_size(params), operation.inputs(params)
+            inputs = inputs[:size] + draw.tail(name, recipe.noise) + inputs[size:]
+            outputs = recipe.as_compiled(operation).evaluate(params, inputs)
+            keys = draw.keys(specs, drawing.draws(specs), outputs.pop(drawing.RELEASED, b""))
+            return Answer(_with_keys(outputs, keys), None)
     except Rejected as refusal:
         raise rejection(name, refusal.args[:1]) from None
 
 
+def run_model(
+    image: Image, job: harness.Request, observer: Observer | None = None
+) -> model.Outcome:
+    inputs = job.inputs + job.draw.tail(job.name, image.hardware.noise)
+    outcome = model.run(image, job.number, inputs, observer, message=job.message)
+    return outcome._replace(cycles=(outcome.cycles or 0) + job.draw.cycles(image.hardware.noise))
+
+
 def _run_model(build: Build, job: harness.Request) -> model.Outcome:
     progress.report(f"{job.name} on the model")
-    return model.run(build.image, job.number, job.inputs, message=job.message)
+    return run_model(build.image, job)
 
 
 @contextmanager
@@ -137,8 +171,8 @@ def open_backend(
     kind: str | Port, target: Target, waves: harness.Waves | None = None
 ) -> Iterator[Backend]:
     def through(start: Callable[[harness.Request], model.Outcome]) -> Backend:
-        return lambda name, inputs: unpack(
-            target.build, name, start(harness.request(target.build, name, inputs))
+        return lambda name, inputs, draw=NO_DRAW: unpack(
+            target.build, name, start(harness.request(target.build, name, inputs, draw)), draw
         )
 
     if isinstance(kind, str) and kind not in BACKENDS:
@@ -160,4 +194,4 @@ def open_backend(
     elif kind == "model":
         yield through(lambda job: _run_model(target.build, job))
     else:
-        yield lambda name, inputs: run_plain(target.recipe, name, inputs)
+        yield lambda name, inputs, draw=NO_DRAW: run_plain(target.recipe, name, inputs, draw)

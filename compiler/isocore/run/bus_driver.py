@@ -3,11 +3,14 @@
 Every build folder carries a copy of this file, so it imports only cocotb and cocotbext-axi.
 """
 
+import os
 from collections.abc import Mapping
 from itertools import cycle
 from typing import Any
 
+import cocotb
 from cocotb.simtime import get_sim_time
+from cocotb.task import Task
 from cocotb.triggers import RisingEdge, Timer
 from cocotbext.axi import AxiLiteBus, AxiLiteMaster, AxiResp  # type: ignore[import-untyped]
 
@@ -15,6 +18,7 @@ WIPE_CYCLES = 1 << 18
 ERASE_CYCLES = 1 << 21
 LONGEST_CYCLES = 1 << 32
 POLL_CYCLES = 256
+DRAW_BYTES = 1024  # the most noise that a start takes
 FEED_OPERATION, BLOCK_BYTES = 0xFF, 136  # for the pieces of a message
 
 
@@ -52,6 +56,10 @@ class BusDriver:
         self._build_id, self._operations, self._program = build_id, operations, program
         self._started: str | None = None
         self._message = b""
+        self._choice = 0
+        self._feeding: Task[None] | None = None
+        # The port that `launch` feeds during a draw. Set it to None if your design drives it.
+        self.noise_port: Any = getattr(entity, "noise_i", None)
         self._ignored_events = regs.EVENTS_START_IGNORED | regs.EVENTS_WRITE_IGNORED
         self._all_events = self._ignored_events | regs.EVENTS_DONE | regs.EVENTS_ERASED
 
@@ -153,8 +161,19 @@ class BusDriver:
         await self.write(self._regs.REG_COMMAND, self._regs.COMMAND_ZEROIZE)
         await self.wait()
 
-    async def launch(self, name: str, packed: bytes) -> None:
-        """Starts an operation on its inputs, packed in order. `peek` feeds any message."""
+    async def _feed_noise(self, samples: bytes) -> None:
+        """The first sample is due in the cycle after the response to the write that starts."""
+        await RisingEdge(self.axi.write_if.b_channel.valid)
+        for byte in samples:
+            for bit in range(8):
+                await RisingEdge(self._clock)
+                self.noise_port.value = byte >> bit & 1
+
+    async def launch(self, name: str, packed: bytes, choice: int = 0, samples: bytes = b"") -> None:
+        """Starts an operation on its inputs, packed in order. `peek` feeds any message.
+
+        `choice` has a bit for each input to draw. The noise is `samples`, or else the system's.
+        """
         regs, size = self._regs, sum(self._operations[name]["inputs"].values())
         if self._operations[name]["messages"]:
             packed, self._message = packed[:size], packed[size:]
@@ -164,7 +183,16 @@ class BusDriver:
             raise self.failure(f"the core does not hold the program that has {name}; load it")
         if packed:
             await self.write_bytes(regs.REG_INPUT, packed)
-        await self.write(regs.REG_COMMAND, regs.COMMAND_START | self._operations[name]["number"])
+        command, self._choice = regs.COMMAND_START | self._operations[name]["number"], choice
+        if choice:
+            command |= choice << regs.COMMAND_DRAW_SHIFT
+            if self._feeding:
+                self._feeding.cancel()
+            if self.noise_port is not None:
+                self._feeding = cocotb.start_soon(
+                    self._feed_noise(samples or os.urandom(DRAW_BYTES))
+                )
+        await self.write(regs.REG_COMMAND, command)
         if await self.read(regs.REG_EVENTS) & self._ignored_events:
             raise self.failure(f"a wipe or another start got in the way of {name}")
         self._started = name
@@ -186,13 +214,20 @@ class BusDriver:
         if (result := self._result(status)) != regs.RESULT_OK:
             names = {v: key for key, v in vars(regs).items() if key.startswith("RESULT_")}
             raise self.failure(f"{name} ended with {names.get(result, result)}", result)
-        packed = await self.read_bytes(regs.REG_OUTPUT, sum(operation["outputs"].values()))
+        draws = operation["draws"] if self._choice else {}
+        sizes = [(key, size, True) for key, size in operation["outputs"].items()]
+        for number, key in enumerate(draws):
+            if draws[key]:
+                sizes.append((key, operation["inputs"][key], bool(self._choice >> number & 1)))
+        packed = await self.read_bytes(regs.REG_OUTPUT, sum(size for _, size, _ in sizes))
         erased = await self.read(regs.REG_EVENTS) & regs.EVENTS_ERASED
         if erased or not status & regs.STATUS_DONE:
             raise self.failure(f"a wipe came between the inputs and the outputs of {name}")
-        outputs = {}
-        for key, size in operation["outputs"].items():
-            outputs[key], packed = packed[:size], packed[size:]
+        outputs: dict[str, bytes] = {}
+        for key, size, is_given in sizes:
+            value, packed = packed[:size], packed[size:]
+            if is_given:
+                outputs.setdefault(key, value)
         return outputs
 
     async def finish(self, name: str) -> dict[str, bytes]:

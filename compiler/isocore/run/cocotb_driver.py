@@ -34,7 +34,7 @@ class CoreDriver:
 
     async def reset(self) -> None:
         self.core.rst_ni.value = self.core.start_i.value = self.core.input_write_i.value = 0
-        for name in ("zeroize_i", "load_i", "lock_i", "program_write_i"):
+        for name in ("zeroize_i", "load_i", "lock_i", "program_write_i", "draw_i", "noise_i"):
             if hasattr(self.core, name):
                 getattr(self.core, name).value = 0
         await self.cycle()
@@ -72,6 +72,14 @@ class CoreDriver:
         await self.cycle()
         self.core.start_i.value = 0
 
+    async def sample(self, samples: bytes) -> None:
+        """Gives a start that has just drawn its noise."""
+        self.core.draw_i.value = 0
+        for byte in samples:
+            for bit in range(8):
+                self.core.noise_i.value = byte >> bit & 1
+                await self.cycle()
+
     async def finish(self, limit: int = LONGEST_WAIT_CYCLES) -> int | None:
         """Cycles since the start, or None if `limit` more pass first."""
         wait = Timer(PERIOD_NS * min(limit, LONGEST_WAIT_CYCLES), "ns")
@@ -101,7 +109,12 @@ async def one_operation(core: Any) -> None:
     total = 0
     for number, inputs in chain([first], feeds):
         await driver.write(inputs)
+        choice, samples = job["draw"] if number != FEED_OPERATION else (0, "")
+        if choice:
+            core.draw_i.value = choice
         await driver.start(number)
+        if choice:
+            cocotb.start_soon(driver.sample(bytes.fromhex(samples)))
         if not (cycles := await driver.finish(job["limit"])):
             return
         total += cycles

@@ -84,6 +84,7 @@ def start(build: Build, job: Request) -> Outcome:
         "message": job.message.hex(),
         "output_bytes": job.output_bytes,
         "limit": job.limit,
+        "draw": [job.draw.choice, job.draw.samples.hex()],
         "program": build.program.hex(),
     }
     activity = f"{job.name} under cocotb"

@@ -14,7 +14,8 @@ from isocore.ir.replay import replay
 from isocore.machine.isa import Status
 from isocore.model import model
 from isocore.run import harness
-from isocore.run.backends import Answer, Backend, Target, run_plain, unpack
+from isocore.run.backends import Answer, Backend, Target, run_model, run_plain, unpack
+from isocore.run.draws import NO_DRAW, Draw
 
 
 class Write(NamedTuple):
@@ -45,12 +46,13 @@ class _Comparison:
         progress.report(f"{self._job.name} on the model, against plain integers")
         job, core = self._job, self._compiled.image.core
         trace = self._compiled.fused[job.number]
-        history = replay(trace, self._p, job.inputs, job.message, core.fp2)
+        noise = self._compiled.image.hardware.noise
+        inputs = (job.inputs + job.draw.tail(job.name, noise))[: trace.inputs.size]
+        history = replay(trace, self._p, inputs, job.message, core.fp2)
 
         def observe(address: int, ready: int, register: int, value: Any) -> None:
-            write = Write(
-                core.write_cycle(ready), register, value if core.fp2 else [value], address
-            )
+            cycle = job.draw.cycles(noise) + core.write_cycle(ready)
+            write = Write(cycle, register, value if core.fp2 else [value], address)
             self._writes.append(write)
             if source := self._compiled.notes[address].value:
                 found = tuple(half * self._unscale % self._p for half in write.halves)
@@ -60,7 +62,7 @@ class _Comparison:
                     detail = f"gives one value on the model, and {plain} on plain integers"
                     raise self._difference("the model and plain integers", write, detail)
 
-        return model.run(self._compiled.image, job.number, job.inputs, observe, message=job.message)
+        return run_model(self._compiled.image, job, observe)
 
     def rtl_against_model(self) -> model.Outcome:
         with tempfile.TemporaryDirectory() as scratch:
@@ -105,8 +107,8 @@ def checking_backend(target: Target) -> Backend:
     if built.image.words[: len(compiled.image.words)] != compiled.image.words:
         raise InputError("--check needs the ROM that this isocore compiles; build it again")
 
-    def run(name: str, inputs: bytes) -> Answer:
-        comparison = _Comparison(target, compiled, harness.request(built, name, inputs))
+    def run(name: str, inputs: bytes, draw: Draw = NO_DRAW) -> Answer:
+        comparison = _Comparison(target, compiled, harness.request(built, name, inputs, draw))
         modelled = comparison.model_against_plain()
         simulated = comparison.rtl_against_model()
         if (simulated.status, simulated.cycles) != (modelled.status, modelled.cycles):
@@ -115,10 +117,10 @@ def checking_backend(target: Target) -> Backend:
                 f"the RTL, and with {modelled.status} after {modelled.cycles} on the model"
             )
         if modelled.status == Status.REJECTED:
-            run_plain(target.recipe, name, inputs)  # raises the rejection, if it agrees
+            run_plain(target.recipe, name, inputs, draw)  # raises the rejection, if it agrees
             raise CheckError(f"{name} rejects its input on the core, but not on plain integers")
-        answer, expected = unpack(built, name, simulated), unpack(built, name, modelled)
-        plain = run_plain(target.recipe, name, inputs)
+        answer, expected = (unpack(built, name, each, draw) for each in (simulated, modelled))
+        plain = run_plain(target.recipe, name, inputs, draw)
         for sides, one, other in (
             ("the model and plain integers", expected, plain),
             ("the RTL and the model", answer, expected),

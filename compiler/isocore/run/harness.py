@@ -15,6 +15,7 @@ from isocore.host.files import replacing
 from isocore.machine.isa import Status
 from isocore.model.model import Outcome
 from isocore.run import stand_in
+from isocore.run.draws import NO_DRAW, Draw, unsound
 
 TOP = "isocore_core"
 NO_LIMIT = 1 << 62
@@ -51,6 +52,7 @@ class Request:
     expected_cycles: int | None
     message: bytes = field(default=b"", repr=False)  # for the core to ask for
     cut: int | None = None  # after so many cycles the start is left running, for a zeroize to stop
+    draw: Draw = NO_DRAW
 
     @property
     def limit(self) -> int:
@@ -64,15 +66,23 @@ class Request:
     def outcome(self, status: int, output: bytes, cycles: int) -> Outcome:
         if status == Status.BAD_ROM:
             raise CheckError(f"the core refused {self.name}: {BAD_ROM}; {NO_PROGRAM}")
+        if status == Status.FAULT and self.draw.choice:
+            raise unsound(self.name)
         return Outcome(status, output, cycles)
 
 
-def request(build: Build, name: str, inputs: bytes) -> Request:
+def request(build: Build, name: str, inputs: bytes, draw: Draw = NO_DRAW) -> Request:
     figures = build.figures[name]
     expected = None if figures["branches"] else figures["cycles"]
+    expected = expected and expected + draw.cycles(build.image.hardware.noise)
     size = sum(build.signatures[name].outputs.values())
+    if draw.choice:
+        size += sum(
+            spec["size"] for spec in figures["inputs"] if figures["draws"].get(spec["name"])
+        )
     fixed, message = build.signatures[name].split(inputs)
-    return Request(name, list(build.signatures).index(name), fixed, size, expected, message)
+    number = list(build.signatures).index(name)
+    return Request(name, number, fixed, size, expected, message, draw=draw)
 
 
 def fed(start: Callable[[Request], Outcome], job: Request) -> Iterator[Outcome]:
@@ -80,7 +90,8 @@ def fed(start: Callable[[Request], Outcome], job: Request) -> Iterator[Outcome]:
     supply = pieces(job.message)
     yield (outcome := start(job))
     while outcome.status == Status.MORE:
-        yield (outcome := start(replace(job, number=FEED_OPERATION, inputs=next(supply))))
+        feed = replace(job, number=FEED_OPERATION, inputs=next(supply), draw=NO_DRAW)
+        yield (outcome := start(feed))
 
 
 class Session:
@@ -146,6 +157,8 @@ class Session:
         assert self._process.stdout
         activity, said = f"{job.name} on the RTL", []
         progress.report(activity, 0, job.expected_cycles)
+        if job.draw.choice:
+            self._send(f"draw {job.draw.choice} x{job.draw.samples.hex()}")
         self._send(f"{job.number} {job.limit} {job.output_bytes} x{job.inputs.hex()}")
         for line in self._process.stdout:
             match line.split():

@@ -6,8 +6,10 @@ from dataclasses import dataclass, field
 from isocore.design import inputs, rounds
 from isocore.host.errors import InputError
 from isocore.ir.signature import VERDICT, Exchange, Round
+from isocore.lang.drawing import draws
 from isocore.run import secrecy
 from isocore.run.backends import Answer, Backend, Target
+from isocore.run.draws import NO_DRAW, Supply
 from isocore.run.saving import Saved
 
 NOT_VALID = b"\0"
@@ -52,9 +54,16 @@ class Result(Mapping[str, bytes]):
 
 
 class Run:
-    """Checks the name and the values when it is made, before anything slow happens."""
+    """Checks the name and the values when it is made, before anything slow happens.
 
-    def __init__(self, target: Target, name: str, given: Mapping[str, object]) -> None:
+    With a `supply` of noise, a core that has a random source draws what is left out.
+    """
+
+    def __init__(
+        self, target: Target, name: str, given: Mapping[str, object], supply: Supply | None = None
+    ) -> None:
+        self._noise, self._supply = supply and target.noise, supply
+        self.draw = NO_DRAW  # of the latest start
         self._inputs = target.inputs
         if name not in self._inputs and name not in target.exchanges:
             raise secrecy.unknown("operation", name, [*self._inputs, *target.exchanges])
@@ -66,7 +75,12 @@ class Run:
                 shown = key if isinstance(key, str) else secrecy.HIDDEN
                 raise secrecy.unknown(f"input of {name}:", shown, wanted)
             self._given[key] = inputs.wire_bytes(wanted[key], value, target.params)
-        self._drawn = {key: inputs.draw(spec) for key, spec in wanted.items() if key not in given}
+        missing = {key: spec for key, spec in wanted.items() if key not in given}
+        if self._noise:
+            missing = {
+                k: spec for k, spec in missing.items() if spec.form not in inputs.DRAWN_FORMS
+            }
+        self._drawn = {key: inputs.draw(spec) for key, spec in missing.items()}
         self._answers: list[Answer] = []
 
     def starts(self) -> Iterator[tuple[str, dict[str, bytes]]]:
@@ -76,7 +90,7 @@ class Run:
             if self._has_misfit(step, values):
                 answer = Answer({VERDICT: NOT_VALID}, None)
             else:
-                yield step.operation, rounds.inputs_of(step, self._inputs, values)
+                yield step.operation, self._inputs_of(step, values)
                 answer = self._answers.pop()
             outputs = rounds.renamed(step, answer.outputs)
             if clash := set(outputs) & set(self._drawn):
@@ -89,6 +103,18 @@ class Run:
             raise InputError(f"{self._exchange.name} has no value named {min(missing)}")
         if self._exchange.agree:
             self.result.agreed = len({values[name] for name in self._exchange.agree}) == 1
+
+    def _inputs_of(self, step: Round, values: Mapping[str, bytes]) -> dict[str, bytes]:
+        """Zeros keep the places of those that the core is to draw."""
+        specs, blanks, choice = self._inputs[step.operation], {}, 0
+        sizes = {spec.name: spec.size for spec in specs}
+        for number, name in enumerate(draws(specs) if self._noise else ()):
+            if (key := step.names.get(name, name)) not in values:
+                blanks[key], choice = bytes(sizes[name]), choice | 1 << number
+        self.draw = NO_DRAW
+        if choice and self._noise and self._supply:
+            self.draw = self._supply.draw(choice, self._noise)
+        return rounds.inputs_of(step, self._inputs, {**values, **blanks})
 
     def _has_misfit(self, step: Round, values: Mapping[str, bytes]) -> bool:
         """Whether a claim has the wrong length. The core has no way to take such a one."""
@@ -108,5 +134,5 @@ class Run:
 
     def on(self, backend: Backend) -> Result:
         for operation, values in self.starts():
-            self.answer(backend(operation, b"".join(values.values())))
+            self.answer(backend(operation, b"".join(values.values()), self.draw))
         return self.result

@@ -12,6 +12,7 @@ from isocore.host.errors import InputError
 from isocore.run import harness, secrecy
 from isocore.run.backends import BACKENDS, Answer, Backend, Target, open_backend, unpack
 from isocore.run.crosscheck import checking_backend
+from isocore.run.draws import NO_DRAW, Draw
 from isocore.run.serial.link import Port
 
 DEFAULT_BACKEND = "rtl"
@@ -95,10 +96,11 @@ class Runner:
         self._simulators[os.getpid()] = session, stack
         return session
 
-    def _simulate(self, name: str, inputs: bytes) -> Answer:
+    def _simulate(self, name: str, inputs: bytes, draw: Draw = NO_DRAW) -> Answer:
         with self._lock:
             session, build = self._session(), self._target.build
-            return unpack(build, name, session.start(harness.request(build, name, inputs)))
+            outcome = session.start(harness.request(build, name, inputs, draw))
+            return unpack(build, name, outcome, draw)
 
     def close(self) -> None:
         if kept := self._simulators.pop(os.getpid(), None):

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from isocore.design import soc
 from isocore.design.folder import Build
+from isocore.emit.switches import RANDOM, resolved
 from isocore.host import cache
 from isocore.host.errors import InputError, unknown
 from isocore.host.files import read_text
@@ -15,7 +16,8 @@ from isocore.synth import parts
 TOP = "isocore_ecp5_top"
 PORTS = ("osc_i", "button_ni", "led_o", "rx_i", "tx_o")
 PLL_CELL = "EHXPLLL"
-SLANG_OPTIONS = ("--blackboxed-module", PLL_CELL)
+RING_CELL, RINGS_FILE = "LUT4", "isocore_ecp5_rings.sv"
+SLANG_OPTIONS = ("--blackboxed-module", PLL_CELL, "--blackboxed-module", RING_CELL)
 OSCILLATOR_MHZ = 25
 VCO_MHZ = (400, 800)
 MHZ_RANGE = (10, 200)
@@ -109,6 +111,12 @@ def choose(name: str | None, **changes: Any) -> Board:
 def sources(build: Build) -> dict[str, bytes]:
     """The board's own RTL. It is no part of the build, so one build id serves every board."""
     paths = sorted(cache.data_path(soc.BOARD_FOLDER).glob("*.sv"))
-    named = {soc.BOARD_FOLDER + path.name: path.read_text() for path in paths}
-    pll = {f"{PLL_CELL}.sv": cache.data_path(f"sim/cells/{PLL_CELL}.sv").read_bytes()}
-    return pll | {build.named(name): build.named(text).encode() for name, text in named.items()}
+    has_rings = RANDOM in build.switches
+    named = {
+        soc.BOARD_FOLDER + path.name: resolved(path.read_text(), build.switches)
+        for path in paths
+        if has_rings or path.name != RINGS_FILE
+    }
+    kinds = [PLL_CELL, *[RING_CELL] * has_rings]
+    cells = {f"{kind}.sv": cache.data_path(f"sim/cells/{kind}.sv").read_bytes() for kind in kinds}
+    return cells | {build.named(name): build.named(text).encode() for name, text in named.items()}

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from isocore.design.folder import Build
+from isocore.emit.switches import RANDOM
 from isocore.host import cache, tools
 from isocore.host.errors import CheckError
 from isocore.machine.cores import Core
@@ -77,13 +78,16 @@ def critical_cells(report: dict[str, Any]) -> list[tuple[int, str]]:
     return cells
 
 
-def _route(top: netlist.Unit, board: boards.Board, seed: int, deadline: tools.Deadline) -> Path:
+def _route(
+    top: netlist.Unit, board: boards.Board, seed: int, deadline: tools.Deadline, has_rings: bool
+) -> Path:
     joining = netlist.script("ecp5_join.ys")
     pins = board.constraints()
     arguments = ["--85k", "--package", "CABGA381", "--speed", str(board.speed), "--seed", str(seed)]
     arguments += ["--json", "design.json", "--lpf", "pins.lpf", "--timing-allow-fail"]
     arguments += ["--placer-heap-timingweight", str(TIMING_WEIGHT)]
     arguments += ["--textcfg", "design.config", "--report", ROUTE_REPORT]
+    arguments += ["--ignore-loops"] * has_rings
 
     def make(folder: Path) -> None:
         with netlist.scratch() as work:
@@ -123,7 +127,7 @@ def implement(
             outputs.write(output, {netlist.LOG: top.log})
         return report
 
-    folder = _route(top, board, seed, deadline)
+    folder = _route(top, board, seed, deadline, RANDOM in build.switches)
     made = {name: (folder / name).read_bytes() for name in OUTPUTS if (folder / name).exists()}
     routed = json.loads(made[ROUTE_REPORT])
     path = paths.describe(top, critical_cells(routed))

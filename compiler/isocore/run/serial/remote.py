@@ -11,6 +11,7 @@ from isocore.design.folder import Build
 from isocore.host import progress
 from isocore.host.errors import CheckError, InputError
 from isocore.model.model import Outcome
+from isocore.run.draws import unsound
 from isocore.run.harness import BAD_ROM, Request, fed
 from isocore.run.serial.frames import Access
 from isocore.run.serial.link import Link, Port, connect
@@ -97,6 +98,7 @@ class Session:
             writes.append(Access(regs.REG_INPUT + at, word))
         self._link.transfer(writes)
         command = regs.COMMAND_START | job.number << regs.COMMAND_OPERATION_SHIFT
+        command |= job.draw.choice << regs.COMMAND_DRAW_SHIFT
         self._link.transfer([Access(regs.REG_COMMAND, command)])
         self._wait(job)
 
@@ -106,6 +108,8 @@ class Session:
             *outputs, regs.REG_CYCLES, regs.REG_STATUS, regs.REG_EVENTS
         )
         result = self._field(status, "STATUS_RESULT")
+        if result == regs.RESULT_FAULT and job.draw.choice and status & regs.STATUS_NOISE_FAILED:
+            raise CheckError(f"{unsound(job.name)}; {self._board} draws nothing until a reset")
         if result == regs.RESULT_FAULT:
             raise CheckError(f"{self._board} found a fault during {job.name}, and wiped itself")
         if events & upsets or not status & regs.STATUS_DONE:
