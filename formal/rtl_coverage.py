@@ -90,8 +90,9 @@ def measure() -> Measured:
     wide: dict[Multiplier, int] = {}
 
     def with_writer(files: dict[str, bytes], top: str) -> dict[str, bytes]:
-        kind, lanes = _multiplier(files["rtl/isocore_config_pkg.sv"].decode())
-        if kind.row_bits:
+        package = files["rtl/isocore_config_pkg.sv"].decode()
+        if f'"{Wide.kind}"' in package:
+            kind, lanes = _multiplier(package)
             wide[kind] = max(lanes, wide.get(kind, 0))
         bound = f"{WRITER}bind {top} isocore_coverage u_coverage ();\n"
         return files | {"coverage.sv": bound.encode()}

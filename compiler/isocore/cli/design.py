@@ -34,7 +34,7 @@ def _shown(value: object) -> str:
 def _default(name: str) -> str:
     """A flag's default in words, for each core if they differ."""
     if name == "core":
-        return "fast; turbo for SQIsign's sets"
+        return "fast; turbo for the sets of SQIsign, CTIDH and dCTIDH"
     usual, by_core = defaults().get(name), {core: defaults(core).get(name) for core in PRESETS}
     if set(by_core.values()) != {usual}:
         return ", ".join(f"{_shown(value)} for {core}" for core, value in by_core.items())
