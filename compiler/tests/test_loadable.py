@@ -15,7 +15,7 @@ from isocore.design.builder import build
 from isocore.design.export import export
 from isocore.design.sources import rtl_sources
 from isocore.emit.switches import LOADABLE, SWITCHES, resolved
-from isocore.lang import Data, Fp, Message, lookup, operation, repeat, shake256
+from isocore.lang import Data, Fp, Message, collect, lookup, operation, repeat, shake256
 from isocore.machine import stream
 from isocore.params.parameter_file import to_toml
 from loadable_builds import HARDWARE, base, digest, onto, power
@@ -63,9 +63,16 @@ def long_input(data):
     return {"y": data ^ data[1:] + data[:1]}
 
 
+@operation("hoard", x=Fp)
+def hoard(x):
+    y, powers = collect(600, lambda y, _: (y * x, y), x)
+    return {"y": repeat(600, lambda y, index: y * lookup(powers, index), y)}
+
+
 @pytest.mark.parametrize(
     ("program", "words"),
     [
+        (hoard, r"needs at least 60\d registers, and overflows the 512 .* Build a new core"),
         (table, r"it needs 60\d constants, and the core has 512\."),
         (
             long_input,

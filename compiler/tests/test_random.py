@@ -198,6 +198,7 @@ def test_an_exchange_takes_a_draw_for_each_key():
     assert CORE.run("sidh-exchange", {}, "model", noise=GOOD) == secrets | expected
     derived = CORE.run("sidh-derive-a", {"pk": expected["pkb"]}, "model", noise=GOOD)
     assert derived == {"sk": ska, "ss": expected["ssa"]}
+    assert "noise was not used" in CORE.run("sidh-exchange", secrets, "plain", noise=GOOD).notes[0]
     assert Supply().draw(1, NOISE) != Supply().draw(1, NOISE)
 
 

@@ -131,11 +131,13 @@ class Core:
         span = _span("waves_cycles", waves_cycles)
         board = optional_path(port), baud, port_timeout
         choice = runner.choose(backend, *board, check, optional_path(waves), span)
-        job = Run(self.target, operation, inputs or {}, Supply(noise))
+        job = Run(self.target, operation, inputs or {}, supply := Supply(noise))
         with nullcontext() if save is None else saving(as_path(save)) as store:
             with self._runner.opened(choice) as opened:
                 result = job.on(opened)
             result.backend, result.saved = choice.name, store(result.outputs) if store else None
+        if supply.is_unused:
+            result.notes.append("every key and seed was given, so the noise was not used.")
         if choice.waves and choice.waves.first >= (result.cycles or 0):
             result.notes.append(
                 f"the run ends before cycle {choice.waves.first}, so {waves} is empty."

@@ -33,6 +33,7 @@ LEAST = Sizes(
 )
 # An entry's f and d must hold the size of its operation's inputs.
 LEAST_FIELDS = Encoding(opcode_bits=6, idle_bits=1, flag_bits=5, operand_bits=11, pointer_bits=1)
+NEW_CORE = "Build a new core for it, with --loadable in the place of --onto"
 IN_WORDS = {
     "registers": "registers",
     "pointers": "pointers",
@@ -51,8 +52,7 @@ class Misfit(Overflow):
     """It is the whole program that is too large, so the message names no line."""
 
     def __init__(self, shortfalls: list[str]) -> None:
-        remedy = "Build a new core for it, with --loadable in the place of --onto"
-        InputError.__init__(self, f"the program does not fit: {'; '.join(shortfalls)}. {remedy}")
+        InputError.__init__(self, f"the program does not fit: {'; '.join(shortfalls)}. {NEW_CORE}")
 
     def reached_from(self, _: object) -> None:
         pass

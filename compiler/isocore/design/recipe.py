@@ -8,7 +8,7 @@ from typing import Any
 
 from isocore.backend.compiler import DEFAULT_EFFORT, Compiled, compile_operations
 from isocore.backend.fitting import Fitting
-from isocore.backend.loadable import InNewRam, Onto
+from isocore.backend.loadable import NEW_CORE, InNewRam, Misfit, Onto
 from isocore.chains.techniques import Techniques
 from isocore.design.base import Base
 from isocore.design.imports import one_thread
@@ -28,6 +28,7 @@ from isocore.machine.cores import (
     configure,
     usual_digit_bits,
 )
+from isocore.machine.hardware import index_bits
 from isocore.machine.noise import DEFAULT_ENTROPY, Noise
 from isocore.params.primes import Params
 from isocore.protocols import sike_compressed
@@ -87,6 +88,7 @@ class Recipe:
             chosen["registers"] = max(usual.register_budget, sike_compressed.registers(self.params))
         if self.loadable:  # it would take the whole of a budget
             chosen["rom_words"] = MAX_ROM_WORDS
+            chosen["registers"] = 1 << index_bits(chosen.get("registers", usual.register_budget))
         return defaults(self.core.core) | chosen | (limits if is_large else {})
 
     @property
@@ -170,6 +172,8 @@ class Recipe:
                     overflow = error
                     if overflow.operation not in program.narrowable:
                         break
+            if self.onto and not isinstance(overflow, Misfit):
+                overflow.args = (f"{overflow}. That size is the hardware's. {NEW_CORE}",)
             raise overflow
 
 

@@ -52,6 +52,10 @@ class Supply:
     def __init__(self, recording: bytes | None = None) -> None:
         self._recording, self._used = recording, 0
 
+    @property
+    def is_unused(self) -> bool:
+        return self._recording is not None and not self._used
+
     def draw(self, choice: int, noise: Noise) -> Draw:
         if self._recording is None:
             return Draw(choice, os.urandom(noise.draw_bytes))
