@@ -14,6 +14,7 @@ from isocore.api.boundary import PathName, public
 from isocore.api.core import Core, load
 from isocore.design.folder import Build
 from isocore.design.sources import ROM_IMAGES
+from isocore.emit.switches import RANDOM
 from isocore.host import cache
 from isocore.host.errors import InputError
 from isocore.synth import flat
@@ -24,6 +25,7 @@ try:
     from litex.soc.integration.soc import SoC, SoCRegion
     from litex.soc.interconnect.axi import AXILiteInterface
     from migen import ClockSignal, Instance, ResetSignal, Signal
+    from migen.fhdl.structure import _Value
 except ModuleNotFoundError as error:
     advice = "install isocore with its extra, as in `pip install 'PATH/TO/isocore[litex]'`"
     raise ModuleNotFoundError(f"{error}; {advice}", name=error.name) from None
@@ -64,10 +66,17 @@ def _flat_file(build: Build) -> Path:
     return cache.holding("flat-tops", {name: flat.flat_verilog(build).encode()}) / name
 
 
+def _require_noise(is_wanted: bool, noise: Any) -> None:
+    if not is_wanted and noise is not None:
+        raise InputError("noise is for a build with --random, and this one has no such port")
+    if is_wanted and not (isinstance(noise, _Value) and len(noise) == 1):
+        raise InputError("a build with --random needs noise: a one-bit signal from your source")
+
+
 class Isocore(LiteXModule):
     """The build's top, in the `sys` clock domain. `add_isocore` makes and connects one."""
 
-    def __init__(self, platform: Any, core: Core, verilog: bool) -> None:
+    def __init__(self, platform: Any, core: Core, verilog: bool, noise: Any) -> None:
         build = core.target.build
         self.bus = AXILiteInterface(data_width=32, address_width=32)
         self.zeroize = Signal(name=f"{build.prefix}_zeroize")
@@ -91,6 +100,7 @@ class Isocore(LiteXModule):
             i_rst_ni=~ResetSignal(),
             i_zeroize_i=self.zeroize,
             o_irq_o=self.irq,
+            **({} if noise is None else {"i_noise_i": noise}),
             **_bus_ports(self.bus),
         )
 
@@ -103,10 +113,16 @@ class Isocore(LiteXModule):
 
 @public
 def add_isocore(
-    soc: SoC, build: Core | PathName, *, origin: int | None = None, verilog: bool | None = None
+    soc: SoC,
+    build: Core | PathName,
+    *,
+    origin: int | None = None,
+    noise: Any = None,
+    verilog: bool | None = None,
 ) -> Isocore:
     """Adds a core or a build folder to the system's bus and interrupts, under its prefix.
 
+    `noise` is the one-bit signal that a build with `--random` samples in each cycle.
     `verilog` gives the tools flat Verilog. That is the default for Yosys, which needs it.
     """
     core = build if isinstance(build, Core) else load(build)
@@ -118,10 +134,11 @@ def add_isocore(
         raise InputError(
             f"origin must be a multiple of {size:#x} in uncached memory, not {origin:#x}"
         )
+    _require_noise(RANDOM in core.target.build.switches, noise)
     if verilog is None:
         verilog = isinstance(soc.platform.toolchain, YosysNextPNRToolchain)
 
-    block = Isocore(soc.platform, core, verilog)
+    block = Isocore(soc.platform, core, verilog, noise)
     soc.add_module(name, block)
     soc.bus.add_slave(name, block.bus, region)
     if soc.irq.enabled:

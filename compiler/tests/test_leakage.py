@@ -29,7 +29,7 @@ from isocore.params.parameter_file import to_toml
 from isocore.params.plain import plain_prime
 from isocore.reports.leakage import sets, ttest
 from isocore.run.toggles import Signal
-from support import EXAMPLES, P64, long, quick, target
+from support import EXAMPLES, P64, ROOT, long, quick, target
 
 P = 2**61 - 1
 EXAMPLE = EXAMPLES / "planted_leak.py"
@@ -67,12 +67,14 @@ CORES = [
     {"core": "small"},
     {"core": "turbo"},
     {"core": "classic", "prefix": "other"},
+    {"loadable": True, "random": True},
 ]
 
 
 @pytest.mark.parametrize("options", quick(CORES, {}), ids=str)
 def test_a_planted_leak_is_found_on_its_line(p61, options):
     found = example(p61, **options).leakage("unmask", sets=(FIXED, RANDOM), traces=200)
+    assert len(found.notes) == 1  # the traces are aligned
     assert found.max_t > 2 * found.threshold
     assert line_of(EXAMPLE, "# the leak") in found.leaks
     innocent = ("y.square()", "factor = ", "left = ", "right = ")
@@ -215,11 +217,21 @@ def test_hashes_flags_branches_and_rejections(p61, tmp_path, serial_hash):
     assert abs(hashed.t[:, Signal.HASH]).max() > hashed.threshold
     chosen = core.leakage("choose", {"key": 1}, fresh=["x"], traces=400)
     assert abs(chosen.t[:, Signal.FLAGS]).max() > chosen.threshold
-    here = EXAMPLES.parent / "compiler/tests/test_leakage.py"
+    here = ROOT / "compiler/tests/test_leakage.py"
     assert line_of(here, "bit = key" + ".bit(0)") in chosen.leaks
     assert line_of(here, "square = x" + ".square()") not in chosen.leaks
     branched = core.leakage("fussy", {"key": 1, "x": 2}, traces=100)
     assert branched.leaks and "not aligned" in branched.notes[-1]
+    cut = core.leakage("fussy", {"key": 1, "x": 2}, traces=20, cycles=(0, len(branched.t) // 2))
+    assert "not aligned" in cut.notes[-1] and len(hashed.notes) == len(chosen.notes) == 1
     with pytest.raises(isocore.Rejection, match="the key is large"):
         core.leakage("fussy", {"key": 1, "x": 0}, plot=tmp_path / "t.svg", save=tmp_path)
     assert not list(tmp_path.iterdir())
+
+
+@long
+def test_the_manuals_example(p61, capsys, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    code = (ROOT / "docs/leakage.md").read_text().split("```python\n")[1].split("```")[0]
+    exec(code.replace("p434", str(p61)), {})
+    assert line_of(EXAMPLE, "# the leak") in capsys.readouterr().out

@@ -62,6 +62,7 @@ def test_mistakes_are_refused_before_the_system_changes(example, tmp_path):
         (core, {"origin": 0x4000_0000}, "uncached"),
         (core, {"origin": 0x8000_1000}, "multiple of 0x20000"),
         (core, {"origin": "high"}, "origin must be int"),
+        (core, {"noise": system.platform.lookup_request("noise")}, "no such port"),
         (tmp_path, {}, "not a build folder"),
         (core.write(tmp_path / 'a "b"; $c'), {}, "cannot quote"),
     ):
@@ -108,10 +109,31 @@ def test_yosys_gets_flat_verilog_that_it_can_read(example, tmp_path):
 
 
 @long
-@pytest.mark.parametrize(("bus", "options"), [("axi-lite", {})], ids=str)
-def test_the_firmware_runs_sike(example, tmp_path, bus, options):
-    timings = example("check").checked(tmp_path, bus, sike(effort=0, **options))
+def test_the_firmware_runs_sike_on_axi_lite(example, tmp_path):
+    timings = example("check").checked(tmp_path, "axi-lite", sike(effort=0))
     assert len(timings) == 6 and all(0 < each.core < each.whole for each in timings)
+
+
+@long
+def test_a_loadable_core_with_its_own_randomness(example, tmp_path):
+    from isocore.litex import add_isocore
+
+    core, check = sike(effort=0, loadable=True, random=True), example("check")
+    with pytest.raises(isocore.InputError, match="needs noise"):
+        add_isocore(example("system").System([], "wishbone"), core)
+
+    inputs, expected = check.sike_plan(core)
+    text = example("simulate").console([core], "wishbone", inputs, tmp_path)
+    # The calls by interrupt bring their own secrets. NIST's functions have the core draw them.
+    drawn = {key for key in expected if key[0].startswith("polling") and key[1] != "status"}
+    check.compared(text, {key: value for key, value in expected.items() if key not in drawn})
+    rows = map(str.split, text.splitlines())
+    printed = {(call.removeprefix("polling-"), n): bytes.fromhex(value) for call, n, value in rows}
+    sk, ct, key_end = printed["keygen", "sk"], printed["encaps", "ct"], len(inputs["polling_keys"])
+    assert sk[:16] not in (inputs["polling_keys"][:16], bytes(16))
+    assert core.run("sike-keygen", {"s": sk[:16], "skb": sk[16:key_end]}, "plain")["sk"] == sk
+    ss = core.run("sike-decaps", {"sk": sk, "ct": ct}, "plain")["ss"]
+    assert ss == printed["encaps", "ss"] == printed["decaps", "ss"]
 
 
 @long

@@ -1,6 +1,7 @@
 // Clocks the system from random initial state, and prints its console until the firmware ends.
 
 #include <cstdio>
+#include <random>
 
 #include "Vtop.h"
 #include "verilated.h"
@@ -13,9 +14,13 @@ int main() {
   context.randReset(2);
   context.randSeed(1);
   Vtop system(&context);
+  std::random_device entropy;
+  unsigned samples = 0;
   system.serial_source_ready = 1;
   system.serial_sink_valid = 0;
   for (long cycle = 0; cycle < kMostCycles; cycle++) {
+    samples = cycle % 32 == 0 ? entropy() : samples >> 1;
+    system.noise = samples & 1;
     for (const bool level : {false, true}) {
       system.clock = level;
       system.eval();

@@ -37,7 +37,7 @@ def _call(call: str, status: int, result: isocore.Result, *shown: str) -> Lines:
     return {(call, name): data for name, data in (figures | {n: result[n] for n in shown}).items()}
 
 
-def _sike(core: isocore.Core) -> tuple[dict[str, bytes], Lines]:
+def sike_plan(core: isocore.Core) -> tuple[dict[str, bytes], Lines]:
     """The firmware's inputs, which are new in every run, and the lines that it must print."""
     inputs = dict[str, bytes]()
     lines = {("sike-init", "status"): _word(OK), ("interrupts", "count"): _word(3)}
@@ -58,7 +58,7 @@ def _sike(core: isocore.Core) -> tuple[dict[str, bytes], Lines]:
     return inputs, lines | {("alarm", "status"): _word(ERASED), ("alarm", "ss"): bytes(size)}
 
 
-def _sqisign(core: isocore.Core) -> tuple[dict[str, bytes], Lines]:
+def sqisign_plan(core: isocore.Core) -> tuple[dict[str, bytes], Lines]:
     record = json.loads(RECORD.read_text())
     pk, sig, message = (bytes.fromhex(record[name]) for name in ("pk", "sig", "msg"))
     inputs, lines = {"signer": pk, "signature": sig}, {("sqisign-init", "status"): _word(OK)}
@@ -88,9 +88,9 @@ def compared(text: str, expected: Mapping[tuple[str, str], bytes]) -> list[Timin
 def checked(
     folder: Path, bus: str, sike: isocore.Core, sqisign: isocore.Core | None = None
 ) -> list[Timing]:
-    inputs, expected = _sike(sike)
+    inputs, expected = sike_plan(sike)
     if sqisign:
-        more_inputs, more_expected = _sqisign(sqisign)
+        more_inputs, more_expected = sqisign_plan(sqisign)
         inputs, expected = inputs | more_inputs, expected | more_expected
     return compared(console([sike, sqisign] if sqisign else [sike], bus, inputs, folder), expected)
 

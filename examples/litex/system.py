@@ -11,11 +11,12 @@ from litex.soc.integration.soc_core import SoCCore
 from migen import Signal
 
 import isocore
+from isocore.emit.switches import RANDOM
 from isocore.litex import add_isocore
 
 NAME = "system"
 CLOCK_HZ = 100_000_000  # only software sees this; the bench counts cycles
-ROM_BYTES, RAM_BYTES = 0x8000, 0x2000
+ROM_BYTES, RAM_BYTES = 0x20000, 0x2000  # with room for a loadable core's program
 STREAM = {"valid": 1, "ready": 1, "data": 8}
 CONSOLE = [
     Subsignal(f"{end}_{name}", Pins(bits))
@@ -28,7 +29,8 @@ class Bench(GenericPlatform):
     """In the place of a board. LiteX's own simulator needs C libraries of the system's."""
 
     def __init__(self) -> None:
-        super().__init__("bench", [("clock", 0, Pins(1)), ("serial", 0, *CONSOLE)], name=NAME)
+        pins = [("clock", 0, Pins(1)), ("noise", 0, Pins(1)), ("serial", 0, *CONSOLE)]
+        super().__init__("bench", pins, name=NAME)
 
     def build(self, design: Any, build_dir: str, **_: object) -> Any:
         """Writes the Verilog, and the first contents of its memories."""
@@ -59,6 +61,8 @@ class System(SoCCore):
         # A real alarm would come from a sensor. This one lets the firmware try it.
         alarm = Signal(name="alarm")
         self.tamper = GPIOOut(alarm)
+        noise = platform.request("noise")
         for core in cores:
-            block = add_isocore(self, core)
+            is_random = RANDOM in core.target.build.switches
+            block = add_isocore(self, core, noise=noise if is_random else None)
             self.comb += block.zeroize.eq(alarm)

@@ -53,7 +53,6 @@ class Trace(NamedTuple):
     toggles: Counts
     weights: Counts  # the ones in each signal's new value
     reads: NDArray[np.uint16]  # the register that each operand bus shows
-    is_cut: bool  # the operation went on after the last cycle
 
 
 def too_long(name: str) -> InputError:
@@ -88,12 +87,11 @@ class _Simulator:
         self.session.zeroize()
         records = np.fromfile(self._log, RECORD)
         os.truncate(self._log, 0)
-        is_cut = outcome.status == harness.CUT_SHORT
-        if not is_cut:
+        if outcome.status != harness.CUT_SHORT:
             unpack(self._build, self._name, outcome)  # a rejection is an error
         if len(records) > MAX_CYCLES:
             raise too_long(self._name)
-        return Trace(inputs, records["toggles"], records["weights"], records["reads"], is_cut)
+        return Trace(inputs, records["toggles"], records["weights"], records["reads"])
 
 
 class Recorder:

@@ -148,7 +148,7 @@ def assess(
                         trace = next(recorded)
                 except Rejection as error:
                     raise Rejection(f"{error}. Vary only inputs that may take any value") from None
-                uneven += (trace.toggles.shape, trace.is_cut) != (shape, reference.is_cut)
+                uneven += not np.array_equal(trace.reads, reference.reads)  # it branched
                 test.add(counts := _fitted(trace.toggles, len(window)), number % 2)
                 append("traces", counts)
                 append("sets", np.array(number % 2))
@@ -166,7 +166,7 @@ def assess(
     notes = [CAVEAT]
     if uneven:
         notes.append(
-            f"{uneven:,} runs branched to another length than the first, so the traces are not "
+            f"{uneven:,} runs branched otherwise than the first, so the traces are not "
             "aligned. The lines are those of the first run."
         )
     return Leakage(name, traces, window, chosen.varied, chosen.fresh, t, limit, leaks, notes)
