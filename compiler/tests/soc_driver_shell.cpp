@@ -86,7 +86,7 @@ long call(const std::string& name, std::istream& words, Bytes& out) {
     return error;
   }
 #endif
-#if ISOCORE_HAS_SIKE
+#if ISOCORE_HAS_KEM
   if (name == "keypair") {
     out.assign(CRYPTO_PUBLICKEYBYTES + CRYPTO_SECRETKEYBYTES, kUntouched);
     return crypto_kem_keypair(out.data(), out.data() + CRYPTO_PUBLICKEYBYTES);

@@ -32,6 +32,7 @@ class WithImages:
 
     def __init__(self, build, folder, images):
         self.sources, self.named = build.sources, build.named
+        self.switches, self.program = build.switches, build.program
         self.rom_folder = folder
         self.roms = build.roms | images
         verilate.stage(self.roms, folder)
