@@ -64,10 +64,17 @@ def replaced(data, place, part):
     return data[:place] + part + data[place + len(part) :]
 
 
-@pytest.mark.parametrize("name", quick(list(DIGESTS), "p434"))
-def test_the_first_record_has_the_published_digest(name):
+@pytest.mark.parametrize(
+    ("name", "design"),
+    [
+        ("p434", ""),
+        *(pytest.param(name, "", marks=long) for name in list(DIGESTS)[1:]),
+        *(pytest.param("p610", own, marks=long) for own in ("harden", "no tables", "no pairing")),
+    ],
+)
+def test_the_first_record_has_the_published_digest(name, design):
     seed = kat.Generator(bytes(range(48))).draw(48)
-    record = record_of(target(name, protocol=PROTOCOL), "plain", seed)
+    record = record_of(target(name, protocol=PROTOCOL, **DESIGNS.get(design, {})), "plain", seed)
     joined = b"".join(record[field] for field in ("pk", "sk", "ct", "ss"))
     assert hashlib.sha256(joined).hexdigest() == DIGESTS[name]
 

@@ -2,6 +2,7 @@
 
 import subprocess
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,8 +11,10 @@ import pytest
 from isocore.design import soc
 from isocore.design.builder import build
 from isocore.host import verilate
+from isocore.machine.cores import CoreOptions
 from isocore.run import kat
 from soc_builds import SEED_BYTES, full_size, plain_values, small, vector_file
+from test_compressed import PROTOCOL, small_record
 
 OK, NO_DEVICE, ARGUMENT, TIMEOUT, BUSY = 0, -1, -3, -4, -5
 REJECTED, ERASED, FAULT, RANDOM, BAD_ROM = -6, -7, -8, -9, -10
@@ -66,7 +69,9 @@ def plain_record(nist_seed):
 def check_record(call, recipe, record):
     """Feeds the driver NIST's generator, unmasked, and holds it to the reference code's draws."""
     generator = kat.Generator(record["seed"])
-    sizes = (len(record["ss"]), (recipe.params.bob_key_bits + 7) // 8, len(record["ss"]))
+    params = recipe.params
+    key_bits = params.bob_key_bits if "sike" in recipe.protocols else params.alice_key_bits
+    sizes = (len(record["ss"]), (key_bits + 7) // 8, len(record["ss"]))
     s, skb, m = map(generator.draw, sizes)
     seed = [bytes(range(SEED_BYTES))] if recipe.core.harden else []
     for words, draws, expected in (
@@ -99,6 +104,17 @@ def test_the_kem_passes_nist_known_answers_at_p434():
         assert call("init").returned == OK
         for record in records:
             check_record(call, recipe, record.values)
+
+
+@pytest.mark.long
+def test_the_kem_is_the_compressed_one_in_a_build_with_no_other():
+    recipe = replace(small(harden=True), core=CoreOptions(harden=True), protocols=(PROTOCOL,))
+    with shell(recipe) as call:
+        assert call("init").returned == OK
+        for seed in range(2):
+            check_record(call, recipe, small_record(seed))
+        assert call("random", bytes(48)).returned == OK
+        assert call("enc", bytes(len(small_record()["pk"]))).returned == REJECTED
 
 
 def test_nothing_runs_before_init(known):

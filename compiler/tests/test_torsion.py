@@ -1,6 +1,7 @@
 """Pairings, logarithms, bases and residues, against affine points and Python's integers."""
 
 import random
+import re
 from itertools import pairwise
 
 import pytest
@@ -14,7 +15,7 @@ from isocore.params.bases import bob_basis
 from isocore.params.primes import plain_prime, sidh_prime
 from isocore.torsion import Ring, logarithms, tate, torsion_basis
 from reference import Complex, add, multiple, negative
-from support import EXAMPLES, P64, P105, quick
+from support import EXAMPLES, P64, P105, ROOT, quick
 
 WITH_COFACTOR = sidh_prime(20, 13, 11)
 PRIMES = pytest.mark.parametrize(
@@ -210,6 +211,18 @@ def test_a_search_ends_on_the_curve_that_it_cannot_serve(prime):
 def test_mistakes_name_their_cause(mistake, cause):
     with evaluating(Plain(P64)), pytest.raises(ProgramError, match=cause):
         mistake()
+
+
+def test_the_manuals_example(cli, tmp_path):
+    manual = (ROOT / "docs/torsion.md").read_text()
+    (tmp_path / "find.py").write_text(re.findall(r"```python\n(.*?)```", manual, re.DOTALL)[0])
+    a = Complex(P64.p, 6)
+    with evaluating(Plain(P64)):
+        p, q = basis_on(P64, a, 2, P64.e2)
+    r = add(a, multiple(a, 1234, p), multiple(a, 0x0567, q))
+    xs = reference.encode(P64, r[0], add(a, p, negative(r))[0]).hex()
+    done = cli(f"run p64.toml coefficient xs={xs} --program find.py --backend plain --json")
+    assert done.json["outputs"] == {"n": "6705000000", "valid": "01"}
 
 
 def test_a_modulus_that_leaves_no_room_is_refused():
