@@ -14,6 +14,7 @@ FOLDING, SHIFTING, SYSTOLIC, DEEP, EXTENDED, TRIMMING = (
 TURBO, LAZY_TURBO = (
     f"sim/test_system.py::test_programs[turbo_{adder}]" for adder in ("reducing", "lazy")
 )
+PIECEWISE = "sim/test_system.py::test_programs[piecewise]"
 CORE = "sim/test_core.py::test_core[small]"
 TOP = "sim/test_top.py"
 FEEDING = "compiler/tests/test_messages.py::test_the_c_driver_feeds_a_message"
@@ -30,6 +31,7 @@ CATCHERS = {
     "board/": (SERIAL,),
     "bus/|isocore_top": (TOP, "axi", "bus_secrecy", FEEDING),
     "serial_shake|keccak_pkg": (DEEP, "wipe_deep"),
+    "piecewise": (PIECEWISE, "sim/test_mult.py::test_pieces[eight]", f"{_TRACES}[p64-piecewise]"),
     "systolic": (SYSTOLIC, SYSTOLIC_TRACE, "bank_systolic", "cell_systolic"),
     "invert/": (TRIMMING, TURBO, "inverter", "zeroize_turbo", LAZY_TURBO),
     "trimmer": (TRIMMING, "trimmer", "zeroize_trimmer"),

@@ -12,15 +12,18 @@ from isocore.synth import netlist
 from support import CORES, P64, P105, long, target
 from upsets import campaign
 
+IN_PIECES = {"lane_dsp": 4, "multipliers": 2, "effort": 0}
+
 
 @long
 @pytest.mark.parametrize(
     ("params", "core"),
-    [*((P64, core) for core in (*CORES, "turbo")), (P105, "small"), ("p434", "fast")],
+    [*((P64, core) for core in (*CORES, "turbo", "piecewise")), (P105, "small"), ("p434", "fast")],
     ids=lambda value: getattr(value, "name", value),
 )
 def test_all_state_is_the_same_for_two_keys_after_zeroize(params, core, tmp_path):
-    build = target(params, core, "sike").build
+    preset, options = ("fast", IN_PIECES) if core == "piecewise" else (core, {})
+    build = target(params, preset, "sike", **options).build
     main = Path(__file__).with_name("state_dump.cpp")
     sources = build.sources | {main.name: main.read_bytes()}
     simulator = verilate.simulator(sources, "isocore_core", ["--savable"])

@@ -120,7 +120,7 @@ def test_reduction_in_logic(p, stages):
                 (2**255 - 19, {"lane_dsp": 30}, 2, (3, 102)),
                 (load("csidh512").p, {"lane_dsp": 4}, 1, (16, 34)),
                 (load("p751").p, {"lane_dsp": 64, "tile": (8, 8)}, 2, (12, 64)),
-                (load("p434").p, {"lane_dsp": 30, "tile": (26, 10)}, 1, (6, 80)),
+                (load("p434").p, {"lane_dsp": 30, "tile": (26, 10)}, 1, (8, 60)),
             )
         ),
     ],
