@@ -11,13 +11,14 @@ from isocore.design import soc
 from isocore.design.sources import core_files
 from isocore.emit import integration
 from isocore.emit.prefix import DEFAULT_PREFIX
-from isocore.emit.switches import LOADABLE, resolved, switches_of
+from isocore.emit.switches import LOADABLE, RANDOM, resolved, switches_of
 from isocore.machine.cores import Core, CoreOptions, configure
 from isocore.machine.encoding import Encoding
 from isocore.machine.hardware import Hardware, Sizes
 from isocore.machine.image import Image
 from isocore.machine.multipliers import Multiplier, Wanted
 from isocore.machine.multipliers.wide import Wide
+from isocore.machine.noise import Noise
 from isocore.machine.pipeline import SHALLOW
 from isocore.machine.trimmer import Trimmer
 from isocore.params.parameter_file import load
@@ -49,6 +50,13 @@ SIZES = Sizes(
 )
 ENCODING = Encoding(opcode_bits=5, idle_bits=5, flag_bits=3, operand_bits=9, pointer_bits=4)
 LONG_OPCODES = replace(ENCODING, opcode_bits=6)
+
+
+class _ShortNoise(Noise):
+    window = 8
+
+
+SHORT_NOISE = _ShortNoise(entropy=1, samples=8, repeat_cutoff=5, share_cutoff=7)
 
 
 class Design(NamedTuple):
@@ -93,11 +101,13 @@ def extended(params: Params, input_bytes: int = SIZES.input_bytes) -> Design:
     return _without_program(core, input_bytes, LONG_OPCODES)
 
 
-def loadable(params: Params, input_bytes: int = SIZES.input_bytes) -> Design:
+def loadable(
+    params: Params, input_bytes: int = SIZES.input_bytes, noise: Noise | None = None
+) -> Design:
     """A loadable `fast` core. Its memories are short, so that a cover can get through a load."""
     core = configure(params, CoreOptions())
     sizes = replace(SIZES, input_bytes=input_bytes, rom_words=16, constant_words=8)
-    hardware = Hardware(core, sizes, LONG_OPCODES, boot_words=sizes.rom_words)
+    hardware = Hardware(core, sizes, LONG_OPCODES, sizes.rom_words, noise)
 
     def files() -> dict[str, str]:
         """The proofs let the boot ROMs give any word, so no wipe need fit in them."""
@@ -105,7 +115,7 @@ def loadable(params: Params, input_bytes: int = SIZES.input_bytes) -> Design:
             return _files(Image(hardware, (), ()), ())
 
     blank = Image(hardware.of_roms, (), ())
-    return Design(core, files, (LOADABLE,))
+    return Design(core, files, switches_of(hardware))
 
 
 def _with_trimmer(core: Core) -> Core:
@@ -151,7 +161,11 @@ def _nothing_to_schedule(_: object) -> NoReturn:
 
 
 def wiping(
-    params: Params, options: CoreOptions, trims: bool = False, is_loadable: bool = False
+    params: Params,
+    options: CoreOptions,
+    trims: bool = False,
+    is_loadable: bool = False,
+    noise: Noise | None = None,
 ) -> Design:
     """A core with small RAMs, and the linker's wipe program for them in its ROM."""
     core = configure(params, options)
@@ -168,7 +182,7 @@ def wiping(
             encoding = replace(encoding, opcode_bits=LONG_OPCODES.opcode_bits)
             return _files(Image(Hardware(core, sizes, encoding, sizes.rom_words), (), ()), ())
         words = tuple(map(encoding.encode, linker.code))
-        image = Image(Hardware(core, sizes, encoding), words, tuple(linker.constants))
+        image = Image(Hardware(core, sizes, encoding, noise=noise), words, tuple(linker.constants))
         return _files(image, [sizes.input_bytes])
 
-    return Design(core, files, (LOADABLE,) * is_loadable)
+    return Design(core, files, (LOADABLE,) * is_loadable + (RANDOM,) * bool(noise))

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from designs import P32, P64, loadable, wiping
-from tasks import HIGH, LOW, PDR, Proof
+from tasks import HIGH, LOW, PDR, SMT, Proof
 
 from isocore.machine.cores import CoreOptions
 
@@ -23,6 +23,7 @@ def loadable_proofs(others: Mapping[str, Proof]) -> Iterator[Proof]:
         bug={"*.u_supervisor.loaded_i": HIGH},
         reach=50,
         engine=PDR,
+        refuter=SMT,  # Yosys cannot read ABC's trace of this design
     )
     secrecy = replace(others["bus_secrecy"], design=loadable(P64, input_bytes=256), models=MODELS)
     yield replace(secrecy, name="bus_secrecy_loadable", reach=50, quick=False)

@@ -23,6 +23,7 @@ from designs import (
 from fp2_proofs import fp2_proofs
 from inverter_proofs import inverter_proofs
 from loadable_proofs import loadable_proofs
+from random_proofs import random_proofs
 from reducer_proofs import reducers
 from tasks import BMC, HIGH, LOW, PDR, Proof
 from trimmer_proofs import trimmer_proofs
@@ -335,3 +336,4 @@ _GROUPS = (
 )
 PROOFS = {proof.name: proof for group in _GROUPS for proof in group()}
 PROOFS |= {proof.name: proof for proof in loadable_proofs(PROOFS)}
+PROOFS |= {proof.name: proof for proof in random_proofs(PROOFS)}

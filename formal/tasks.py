@@ -13,7 +13,7 @@ from typing import NamedTuple
 from designs import Design
 from twins import FIND_CONTROL, Twins, gathering_control, pair_of_cores
 
-from isocore.emit.switches import LOADABLE, resolved
+from isocore.emit.switches import resolved
 from isocore.host import cache, tools
 
 HERE = Path(__file__).parent
@@ -45,6 +45,7 @@ class Proof:
     abstract: tuple[str, ...] = ()  # Yosys commands that set signals free
     twins: Twins | None = None  # how two copies of the design are compared
     engine: str = SMT
+    refuter: str | None = None  # for the planted bug, if not the engine's own kind
     bounded: bool = False  # it starts from any state and runs to its end, so it needs no induction
     quick: bool = True
 
@@ -83,7 +84,7 @@ def _elaborate(proof: Proof, folder: Path, rtl: list[str], bug: Mapping[str, str
     sources = [*rtl, *(f"properties/{name}.sv" for name in (*HELPERS, *proof.checkers))]
     top = f"properties/{proof.top}.sv"
     if proof.twins is Twins.ALL_STATE:
-        pair = pair_of_cores(is_loadable=LOADABLE in proof.design.switches)
+        pair = pair_of_cores(proof.design.switches)
         script = [_reading(proof, "isocore_core", sources), *_planting(bug), *pair]
         script.append(_reading(proof, proof.top, [top]))
     else:
@@ -108,6 +109,7 @@ def _elaborate(proof: Proof, folder: Path, rtl: list[str], bug: Mapping[str, str
 
 def _tasks(proof: Proof) -> str:
     mode = "bmc" if proof.bounded else "prove"
+    refuter = proof.refuter or (SMT if proof.engine == SMT else BMC)
     return f"""[tasks]
 prove
 cover
@@ -121,13 +123,14 @@ cover: cover_assert off
 refute: mode bmc
 ~prove: depth {proof.reach}
 ~prove: vcd off
-{"" if proof.engine == SMT else "~cover: aigsmt bitwuzla"}
+{"" if proof.engine == SMT else "prove: aigsmt bitwuzla"}
+{"" if refuter == SMT else "refute: aigsmt bitwuzla"}
 timeout {SECONDS}
 
 [engines]
 prove: {proof.engine}
 cover: {SMT}
-refute: {SMT if proof.engine == SMT else BMC}
+refute: {refuter}
 
 [script]
 read_rtlil design.il

@@ -3,9 +3,11 @@
 No list of registers is kept by hand, so none can fall behind the RTL.
 """
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from enum import Enum, auto
 from pathlib import Path
+
+from isocore.emit.switches import LOADABLE, RANDOM
 
 CONTROL_BITS = 2048  # as in isocore_control.svh
 
@@ -15,10 +17,13 @@ class Twins(Enum):
     CONTROL = auto()  # the proof has u_left and u_right, and is given their control registers
 
 
-def pair_of_cores(is_loadable: bool) -> tuple[str, ...]:
+def pair_of_cores(switches: Collection[str]) -> tuple[str, ...]:
     """A wipe leaves why it was made, and the pointers, if they hold only addresses from a ROM."""
+    is_loadable = LOADABLE in switches
     public = "w:*.u_report.*" if is_loadable else "w:*.base_q w:*.u_report.* %u"
     ports = "w:done_o w:locked_o %u w:load_state_o %u" if is_loadable else "w:done_o"
+    if RANDOM in switches:  # a failed source stays failed
+        public += " w:*noise_failed_o %u w:*.failed_o %u"
     return (
         "simplemap w:u_supervisor.state_q %ci2 t:$dff %i",  # parts the report from its struct
         "prep -flatten -top isocore_core; memory_map; opt_expr -keepdc; opt_clean",

@@ -15,6 +15,11 @@ logic [31:0] features_o;
 logic [2:0] load_state_o;
 logic locked_o;
 `endif
+`ifdef ISOCORE_RANDOM
+(* free *) logic noise_i;
+(* free *) logic [7:0] draw_i;
+logic noise_failed_o;
+`endif
 
 isocore_core u_core (.*);
 

@@ -15,6 +15,10 @@ module isocore_wipe_proof #(
     input logic        program_write_i,
     input logic [31:0] program_data_i,
 `endif
+`ifdef ISOCORE_RANDOM
+    input logic        noise_i,
+    input logic [ 7:0] draw_i,
+`endif
     input logic [12:0] output_word_i
 );
   logic [$clog2(Cycles+1)-1:0] age_q = '0;
@@ -46,6 +50,10 @@ module isocore_wipe_proof #(
 `else
       .in_zeroize_i     (age_q == '0),
       .in_start_i       (start_i && !ended_q && !ended),
+`endif
+`ifdef ISOCORE_RANDOM
+      .in_noise_i       (noise_i),
+      .in_draw_i        (draw_i),
 `endif
       .in_operation_i   (operation_i),
       .in_input_write_i (input_write_i),

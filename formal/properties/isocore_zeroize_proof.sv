@@ -22,7 +22,15 @@ module isocore_zeroize_proof
   assign zeroizes = zeroize_i || (load_i && !locked_o);
   assign forged = !wiping_q && issued.op == OpHalt && issued.d[2:0] > StatusUnknownOperation;
   assign refused = start_i && !busy_o && load_state_o != isocore_load_pkg::LoadDone;
+`ifdef ISOCORE_RANDOM
+  assign fault = (u_core.u_sequencer.fault_o || forged || u_core.u_sampler.fault_o) && !stop_q[1];
+
+  always_comb begin
+    if (wiping_q && !stop_q[1]) no_draw_goes_on : assert (u_core.u_sampler.state_q == '0);
+  end
+`else
   assign fault = (u_core.u_sequencer.fault_o || forged) && !stop_q[1];
+`endif
   assign stop = !rst_ni || zeroizes || fault || missing || refused;
 
   always_comb begin
