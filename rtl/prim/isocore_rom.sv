@@ -10,7 +10,8 @@ module isocore_rom #(
     input  logic [AddrBits-1:0] addr_i,
     output logic [   Width-1:0] data_o
 );
-  logic [Width-1:0] words[Depth];
+  // Synthesis would put a long prime's few constants into logic, at three LUTs for each bit of width.
+  (* rom_style = Width > 4096 ? "block" : "auto" *) logic [Width-1:0] words[Depth];
 
 `ifdef VERILATOR
   // This simulator would leave the words that an image lacks random, and stop at a longer image.
