@@ -42,17 +42,26 @@ def timing_image(params=TIMED):
     return compile_operations(params, configure(params, CoreOptions()), operations, 0).image
 
 
-def timing_p_values():
-    """Zero against the bound, zero against random keys, and the bound against random keys."""
-    image, generator, samples = timing_image(), random.Random(3), []
-    for choices in ([0], [-2, 2], range(-2, 3)):
-        secrets = (key(generator.choices(choices, k=len(TIMED.degrees))) for _ in range(200))
-        outcomes = [model.run(image, 0, sk + generator.randbytes(32)) for sk in secrets]
+def p_values(params, generator, *kinds):
+    """Of each two kinds of key, over 200 keys and seeds of each."""
+    image, samples = timing_image(params), []
+    for draw in kinds:
+        outcomes = [model.run(image, 0, draw() + generator.randbytes(32)) for _ in range(200)]
         assert {outcome.status for outcome in outcomes} == {0}
         samples.append([outcome.cycles for outcome in outcomes])
-    found = [kolmogorov_smirnov(samples[a], samples[b]) for a, b in ((0, 1), (0, 2), (1, 2))]
+    found = [kolmogorov_smirnov(*pair) for pair in itertools.combinations(samples, 2)]
     print("p-values:", found)
     return found
+
+
+def timing_p_values():
+    """The zero key, keys at the bound, and random keys."""
+    generator = random.Random(3)
+
+    def among(choices):
+        return lambda: key(generator.choices(choices, k=len(TIMED.degrees)))
+
+    return p_values(TIMED, generator, *map(among, ([0], [-2, 2], range(-2, 3))))
 
 
 @long
@@ -96,16 +105,9 @@ def test_that_test_fails_points_from_the_seed_alone(monkeypatch):
 
 def batched_p_values():
     """Keys on each batch's least degree, on its largest, and anywhere."""
-    image, generator, samples = timing_image(BATCHED), random.Random(5), []
-    least, largest = [4, 0, 0, 0, -3, 0, 0, 0, 0], [0, 0, 0, -4, 0, 0, 0, 0, 3]
-    for fixed in (least, largest, None):
-        secrets = (key(fixed) if fixed else BATCHED.key_space.draw(generator) for _ in range(200))
-        outcomes = [model.run(image, 0, sk + generator.randbytes(32)) for sk in secrets]
-        assert {outcome.status for outcome in outcomes} == {0}
-        samples.append([outcome.cycles for outcome in outcomes])
-    found = [kolmogorov_smirnov(samples[a], samples[b]) for a, b in ((0, 1), (0, 2), (1, 2))]
-    print("p-values:", found)
-    return found
+    generator, draw = random.Random(5), BATCHED.key_space.draw
+    least, largest = key([4, 0, 0, 0, -3, 0, 0, 0, 0]), key([0, 0, 0, -4, 0, 0, 0, 0, 3])
+    return p_values(BATCHED, generator, lambda: least, lambda: largest, lambda: draw(generator))
 
 
 @long
