@@ -19,6 +19,8 @@ def random_proofs(others: Mapping[str, Proof]) -> Iterator[Proof]:
         quick=False,
     )
     yield zeroize
+    cycles = SHORT_NOISE.draw_cycles + 3
+    yield Proof("draw", "isocore_draw_proof", zeroize.design, {"*.leans": LOW}, cycles, cycles + 2)
     yield replace(
         others["wipe_shifting"],
         name="wipe_random",

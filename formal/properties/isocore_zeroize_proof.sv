@@ -27,6 +27,11 @@ module isocore_zeroize_proof
 
   always_comb begin
     if (wiping_q && !stop_q[1]) no_draw_goes_on : assert (u_core.u_sampler.state_q == '0);
+    if (live_q && !stop_q[1] && u_core.u_sampler.drawing_o) begin
+      a_draw_is_alone :
+      assert (!running && busy_o && !done_o && released == '0 && !u_core.u_buffer.input_write_i);
+      assert (!`SUPERVISOR.done && issued.op == OpNop);
+    end
   end
 `else
   assign fault = (u_core.u_sequencer.fault_o || forged) && !stop_q[1];
