@@ -67,7 +67,7 @@ async def saturated_and_then_sparse(unit):
     [
         (load("p751"), "fast", 2),
         pytest.param(load("p503"), "classic", 4, marks=pytest.mark.long),
-        (load("p434"), "small", 1),
+        pytest.param(load("p434"), "small", 1, marks=pytest.mark.long),
         (plain_prime(2**255 - 19), "fast", 3),
         (plain_prime(2**64 - 59), "classic", 2),
     ],

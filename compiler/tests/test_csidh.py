@@ -131,6 +131,7 @@ def test_the_commands(cli, tmp_path):
     cli("run c.toml sidh-keygen-a").refused("e2 and e3")
 
 
+@long
 def test_the_report_lists_each_degree(cli, tmp_path):
     (tmp_path / "c.toml").write_text(to_toml(CSIDH51))
     assert cli("report c.toml --effort 0 --counts 4 -o c.html").status == 0

@@ -60,14 +60,14 @@ def test_the_reference_itself_matches_published_vectors(name):
     assert expected_exchange(load(name), secrets) == expected
 
 
+@long
 @needs_vectors
 @pytest.mark.parametrize(
     ("name", "core", "count"),
     [
-        ("p434", "fast", 3),
-        *(pytest.param(name, "fast", 25, marks=long) for name in SIKE_SETS),
-        *(pytest.param(name, "classic", 10, marks=long) for name in ("p503", "p751")),
-        *(pytest.param(name, "small", 2, marks=long) for name in ("p503", "p751")),
+        *((name, "fast", 25) for name in SIKE_SETS),
+        *((name, "classic", 10) for name in ("p503", "p751")),
+        *((name, "small", 2) for name in ("p503", "p751")),
     ],
 )
 def test_published_vectors_on_the_rtl(name, core, count):
@@ -86,7 +86,7 @@ def test_published_vectors_on_turbo(name):
         assert_exchanges(chosen, cases[:10])
 
 
-@pytest.mark.parametrize("core", CORES)
+@pytest.mark.parametrize("core", quick(CORES, "fast", "small"))
 @pytest.mark.parametrize("backend", ["rtl", "model", "plain"])
 def test_extreme_keys(core, backend):
     assert_exchanges(target(P64, core), list(extreme_cases(P64)), backend)

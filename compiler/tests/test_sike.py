@@ -125,7 +125,7 @@ def shake(size, *parts):
     ("core", "options"),
     [
         ("fast", {}),
-        ("small", {}),
+        pytest.param("small", {}, marks=long),
         pytest.param("turbo", {"effort": 2}, marks=long),
         pytest.param("classic", {}, marks=long),
         pytest.param("fast", {"techniques": Techniques(pairing=False)}, marks=long),

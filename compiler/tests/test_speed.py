@@ -67,7 +67,8 @@ def test_fast_exchange(name, most_cycles, most_dsp):
 @pytest.mark.parametrize(
     ("name", "options", "most_cycles", "most_dsp"),
     [
-        ("p751", {}, 1.1e6, 576),
+        ("p434", {}, 0.48e6, 336),
+        pytest.param("p751", {}, 1.1e6, 576, marks=long),
         pytest.param("p434", {"multipliers": 2}, 0.68e6, 200, marks=long),
         pytest.param("p434", {"core": "turbo"}, 0.36e6, 576, marks=long),
         pytest.param("p751", {"core": "turbo"}, 0.8e6, 576, marks=long),
