@@ -41,8 +41,7 @@ def area() -> str:
     assert isinstance(found, Xc7Report)
     rows = [(label, *astuple(unit)) for label, unit in found.units.items()]
     rows.append(("**The whole core**", found.lut, found.ff, found.dsp, found.bram))
-    units = table((f"Unit of `{LONGEST}`", "LUT", "Flip-flops", "DSP", "Block RAMs"), rows)
-    return f"{units}\n\nIts logic delay is {found.logic_delay_ps:,} ps."
+    return table((f"Unit of `{LONGEST}`", "LUT", "Flip-flops", "DSP", "Block RAMs"), rows)
 
 
 def _projective_isogeny(degree: int) -> Operation:
