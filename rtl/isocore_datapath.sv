@@ -308,7 +308,7 @@ module isocore_datapath
           .Width(Width)
       ) u_gather (
           .clk_i,
-          .source_i(next.pair ? {1'b1, next.halves[h]} : {trimmed_q, inverted_q}),
+          .source_i(next.pair ? {1'b1, next.halves[h]} : {Trims && trimmed_q, inverted_q}),
           .words_i (words),
           .word_o  (others[h])
       );
