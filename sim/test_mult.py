@@ -65,7 +65,7 @@ async def saturated_and_then_sparse(unit):
 @pytest.mark.parametrize(
     ("params", "core", "lanes"),
     [
-        (load("p751"), "fast", 2),
+        pytest.param(load("p751"), "fast", 2, marks=pytest.mark.long),
         pytest.param(load("p503"), "classic", 4, marks=pytest.mark.long),
         pytest.param(load("p434"), "small", 1, marks=pytest.mark.long),
         (plain_prime(2**255 - 19), "fast", 3),
@@ -97,7 +97,7 @@ def test_turbo_on_every_prime(name):
     [
         (5 * 2**248 - 1, 1),
         pytest.param(2**127 - 1, 1, marks=pytest.mark.long),
-        (3**13 * 2**51 - 1, 2),
+        pytest.param(3**13 * 2**51 - 1, 2, marks=pytest.mark.long),
         (3**60 * 2**73 - 1, 3),
     ],
     ids=["two_bits", "mersenne", "signed_powers", "odd_multiples"],

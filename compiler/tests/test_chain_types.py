@@ -84,6 +84,7 @@ def j_invariant(a, p):
     return b"".join(part.to_bytes(4, "little") for part in j)
 
 
+@pytest.mark.long
 def test_the_theta_tutorial(cli, tmp_path):
     """By Kani's lemma, this chain ends on the two curves that it starts from."""
     page = (ROOT / "docs/theta.md").read_text().replace("\\\n", "")

@@ -129,6 +129,7 @@ def test_the_checker_accepts_the_compilers_bounds(first):
     assert any(reductions(block, core.multiplier) for block in compiled.blocks)
 
 
+@long
 def test_an_exchange_agrees_with_the_reference():
     chosen, secrets = target(P105, effort=0, **SHAPE), keys(P105)
     result = core_of(chosen).run("sidh-exchange", secrets, check=True)

@@ -86,7 +86,7 @@ def test_published_vectors_on_turbo(name):
         assert_exchanges(chosen, cases[:10])
 
 
-@pytest.mark.parametrize("core", quick(CORES, "fast", "small"))
+@pytest.mark.parametrize("core", quick(CORES, "fast"))
 @pytest.mark.parametrize("backend", ["rtl", "model", "plain"])
 def test_extreme_keys(core, backend):
     assert_exchanges(target(P64, core), list(extreme_cases(P64)), backend)
@@ -191,8 +191,9 @@ def test_the_searched_primes_are_varied():
     assert {params.cofactor > 1 for params in primes} == {False, True}
 
 
-@pytest.mark.parametrize("core", quick(CORES, "fast"))
-@pytest.mark.parametrize("bits", quick(SIZES, 96))
+@long
+@pytest.mark.parametrize("core", CORES)
+@pytest.mark.parametrize("bits", SIZES)
 def test_searched_primes_on_the_rtl(bits, core):
     params = searched(bits)[0]
     assert_exchanges(target(params, core, effort=0), [random_case(params)])

@@ -22,7 +22,6 @@ from support import (
     keys,
     long,
     needs_vectors,
-    quick,
     run,
     target,
     vector_file,
@@ -98,9 +97,10 @@ def test_known_answers_on_turbo(cli, name, backend, count):
     assert (done.status, done.json["passed"], done.json["failed"]) == (0, count, 0)
 
 
+@long
 @needs_vectors
-@pytest.mark.parametrize("core", quick(["fast", "turbo"], "fast"))
-@pytest.mark.parametrize("name", quick(SIKE_SETS, "p434"))
+@pytest.mark.parametrize("core", ["fast", "turbo"])
+@pytest.mark.parametrize("name", SIKE_SETS)
 def test_corrupt_ciphertexts_take_as_long_as_valid_ones(name, core):
     effort = turbo_effort(name) if core == "turbo" else DEFAULT_EFFORT
     chosen = target(name, core, "sike", effort=effort)
